@@ -1,0 +1,1 @@
+//! What a stretch of music sounds like, as one vector.

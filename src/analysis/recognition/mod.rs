@@ -1,0 +1,1 @@
+//! Codes that tell whether two stretches of audio are the same recording.

@@ -1,0 +1,1 @@
+//! Cuts a channel into music, talk and silence.

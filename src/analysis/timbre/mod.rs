@@ -1,0 +1,1 @@
+//! Prototypes: the path that a song's timbre takes.

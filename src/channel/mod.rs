@@ -1,0 +1,1 @@
+//! One channel's pipeline: what is on, since when, and which song.

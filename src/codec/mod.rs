@@ -1,0 +1,1 @@
+//! Framing, demuxing and decoding: bytes to packets to samples.

@@ -1,0 +1,1 @@
+//! The home folder, and the settings and stations that people edit.

@@ -1,0 +1,1 @@
+//! Stations on loopback, with no network and no files.

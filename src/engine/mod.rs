@@ -1,0 +1,1 @@
+//! Tasks and workers: commands in, snapshots and events out.

@@ -1,0 +1,1 @@
+//! Files through the same analysis as channels: learn, scan, identify and compare.

@@ -1,0 +1,22 @@
+//! tunewatch listens to many radio stations at once, learns their songs from the air, and finds
+//! the channel that sounds like the one you are hearing.
+
+pub mod analysis;
+pub mod channel;
+pub mod cli;
+pub mod codec;
+pub mod config;
+pub mod demo;
+pub mod engine;
+pub mod files;
+pub mod library;
+pub mod model;
+pub mod playback;
+pub mod protocol;
+pub mod remote;
+pub mod rewind;
+pub mod sound;
+pub mod source;
+pub mod summary;
+pub mod synth;
+pub mod tui;

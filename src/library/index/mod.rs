@@ -1,0 +1,1 @@
+//! Finds and follows a recording among all that were learned.

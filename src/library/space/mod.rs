@@ -1,0 +1,1 @@
+//! Songs by their sound: neighbours, clusters, the map and the user's taste.

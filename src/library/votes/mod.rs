@@ -1,0 +1,1 @@
+//! Which song a prototype votes for.

@@ -1,0 +1,143 @@
+//! What the library answers with. The field names are those of the JSON output.
+
+use super::{ClusterId, Kind, Rating, SongId, Span};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+
+/// A window on a long list.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Page<T> {
+    pub rows: Vec<T>,
+    /// The place of the first row in the whole list.
+    pub offset: usize,
+    pub total: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SongRow {
+    pub song: SongId,
+    pub aliases: Vec<SongId>,
+    pub kind: Kind,
+    pub title: Option<String>,
+    pub seconds: f64,
+    pub plays: u32,
+    pub cluster: Option<ClusterId>,
+    pub hook: Option<Span>,
+    pub rating: Option<Rating>,
+    pub last_heard: Option<Timestamp>,
+    /// The file that the song was learned from.
+    pub path: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum SongOrder {
+    /// Oldest first
+    #[default]
+    Id,
+    /// Last heard first
+    Recent,
+    /// Most played first
+    Plays,
+    /// By title, untitled songs last
+    Title,
+    /// The one you are most likely to like first
+    Taste,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SongFilter {
+    /// Words that the title must hold, in any letter case.
+    pub text: String,
+    pub cluster: Option<ClusterId>,
+    pub order: SongOrder,
+    pub offset: usize,
+    pub limit: Option<usize>,
+}
+
+/// How often something played on one channel.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ChannelPlays {
+    pub channel: String,
+    pub plays: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SongDetail {
+    #[serde(flatten)]
+    pub row: SongRow,
+    /// Most plays first.
+    pub channels: Vec<ChannelPlays>,
+    pub similar: Vec<Neighbour>,
+}
+
+/// A song that sounds like another.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Neighbour {
+    pub song: SongId,
+    pub title: Option<String>,
+    /// From 0, unrelated, to 1, the same sound.
+    pub score: f32,
+}
+
+/// One vote bar. With no `song` it gathers the rest of a cluster's songs, and with no `cluster`
+/// either, the votes that found nothing close.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct VoteShare {
+    pub song: Option<SongId>,
+    pub title: Option<String>,
+    pub cluster: Option<ClusterId>,
+    pub share: f32,
+}
+
+/// One line of the history.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PlayRow {
+    pub channel: String,
+    pub start: Timestamp,
+    pub seconds: f64,
+    pub kind: Kind,
+    pub song: Option<SongId>,
+    /// The song's title as it is known now.
+    pub title: Option<String>,
+    /// What the station sent at the time.
+    pub announced: Option<String>,
+    pub cluster: Option<ClusterId>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct HistoryFilter {
+    pub channel: Option<String>,
+    pub since: Option<Timestamp>,
+    pub until: Option<Timestamp>,
+    /// Words that the title or the announcement must hold, in any letter case.
+    pub text: String,
+    pub newest_first: bool,
+    pub offset: usize,
+    pub limit: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ClusterRow {
+    pub cluster: ClusterId,
+    /// Plain words, such as "fast, bright, dense".
+    pub description: String,
+    pub size: usize,
+    /// Most typical first.
+    pub songs: Vec<SongId>,
+    /// The first few of `songs`, with their titles.
+    pub typical: Vec<Neighbour>,
+    /// The channels that play this cluster most.
+    pub channels: Vec<ChannelPlays>,
+}
+
+/// A place on the map of the library. Both axes run from -1 to 1.
+pub type MapPlace = [f32; 2];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MapPoint {
+    pub song: SongId,
+    pub cluster: Option<ClusterId>,
+    pub place: MapPlace,
+}

@@ -1,0 +1,1 @@
+//! The channel that is heard: decoded, levelled and crossfaded.

@@ -1,0 +1,1 @@
+//! Each channel's recent audio, as it was received.

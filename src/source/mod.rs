@@ -1,0 +1,1 @@
+//! Stations, playlists, files and the station directory: packets and titles out.

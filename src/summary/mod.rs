@@ -1,0 +1,1 @@
+//! Cuts a song down to its best parts.

@@ -1,0 +1,1 @@
+//! A small seeded synthesiser, for the demo and the tests.
