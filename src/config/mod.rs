@@ -1,1 +1,9 @@
-//! The home folder, and the settings and stations that people edit.
+//! Where files live, and the two that people edit: the settings and the stations.
+
+mod document;
+mod home;
+mod settings;
+
+pub use document::ConfigError;
+pub use home::{Home, HomeLock};
+pub use settings::*;

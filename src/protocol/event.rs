@@ -1,0 +1,78 @@
+//! What happens, as `serve` and `events` print it.
+
+use crate::model::SongId;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    pub event: EventKind,
+    pub time: Timestamp,
+    /// `None` for what concerns the whole engine.
+    pub channel: Option<String>,
+    pub alert: Option<Alert>,
+    pub song: Option<SongId>,
+    pub title: Option<String>,
+    /// For people; it does not repeat the channel's name.
+    pub message: String,
+}
+
+impl Event {
+    pub fn now(event: EventKind, channel: Option<&str>, message: impl Into<String>) -> Self {
+        Self {
+            event,
+            time: Timestamp::now(),
+            channel: channel.map(str::to_owned),
+            alert: None,
+            song: None,
+            title: None,
+            message: message.into(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EventKind {
+    Alert,
+    /// An alert is over.
+    Clear,
+    Connected,
+    Disconnected,
+    /// A song started.
+    Song,
+    /// Playback moved to this channel at the user's wish.
+    Play,
+    /// Follow mode moved playback to this channel.
+    Follow,
+    /// The engine cannot do part of its job: save, play, or keep up.
+    Problem,
+    /// A problem is over.
+    Recovered,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Alert {
+    DeadAir,
+    Offline,
+    /// All stations are offline together.
+    Network,
+    /// The same short audio, over and over.
+    Loop,
+    /// A liked song, or a title on the watch list, is on.
+    Watch,
+}
+
+impl fmt::Display for Alert {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl fmt::Display for EventKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}

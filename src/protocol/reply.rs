@@ -1,0 +1,68 @@
+//! What the engine answers with.
+
+use super::{ChannelRow, Event};
+use crate::model::{ClusterRow, MapPoint, Page, PlayRow, SongDetail, SongId, SongRow};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Reply {
+    /// With a line that tells the user what happened. It is empty when the snapshot shows that.
+    Done(String),
+    Jumped(Jumped),
+    Summary(SummaryView),
+    Status(Vec<ChannelRow>),
+    Songs(Page<SongRow>),
+    Song(SongDetail),
+    History(Page<PlayRow>),
+    Clusters(Vec<ClusterRow>),
+    Map(Vec<MapPoint>),
+    Directory(Vec<Found>),
+    Alerts(Vec<Event>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Jumped {
+    pub from: Option<String>,
+    /// `None` if nothing fits, and then playback stays where it is.
+    pub to: Option<String>,
+    pub likeness: Option<f32>,
+    /// What happened, for the user.
+    pub note: String,
+}
+
+/// A summary of one song, or the hooks of several.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SummaryView {
+    pub title: String,
+    pub song: Option<SongId>,
+    /// The length of what was summarised. The parts, the tempo and the matrix all span it.
+    pub seconds: f64,
+    pub bpm: Option<f32>,
+    pub parts: Vec<SummaryPart>,
+    /// Beats per minute at even steps; `None` where there is no beat. May be empty.
+    pub tempo: Vec<Option<f32>>,
+    /// Square, by rows; 255 is most alike. May be empty.
+    pub matrix: Vec<Vec<u8>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SummaryPart {
+    pub start: f64,
+    pub end: f64,
+    pub hook: bool,
+    /// In a digest, the song that the part is from.
+    pub title: Option<String>,
+}
+
+/// A station in the directory.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Found {
+    pub uuid: String,
+    pub name: String,
+    pub url: String,
+    pub country: Option<String>,
+    pub tags: Vec<String>,
+    pub codec: Option<String>,
+    pub kbps: Option<u32>,
+    pub votes: u32,
+}
