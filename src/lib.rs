@@ -19,4 +19,5 @@ pub mod sound;
 pub mod source;
 pub mod summary;
 pub mod synth;
+pub mod text;
 pub mod tui;

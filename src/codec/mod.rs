@@ -1,1 +1,28 @@
-//! Framing, demuxing and decoding: bytes to packets to samples.
+//! Bytes to packets to samples, with no knowledge of where the bytes came from.
+//!
+//! A [`Demuxer`] cuts any supported stream into [`Packet`]s, each with its exact duration, and
+//! announces a [`Format`] wherever a new [`Decoder`] is needed. Packets are small and can be kept,
+//! decoded later, or turned back into a file with [`write()`].
+
+mod aac;
+mod decode;
+mod demux;
+mod error;
+mod flac;
+mod format;
+mod mpeg;
+mod opus;
+mod pcm;
+mod vorbis;
+mod write;
+
+pub use decode::{Audio, Decoder};
+pub use demux::{Demuxer, Item, Mp4File};
+pub use error::CodecError;
+pub use format::{CORE_ONLY_REMEDY, Codec, Format, Packet};
+pub use write::{Written, write};
+
+/// The `N` bytes at `at`, for reading a number from them.
+fn field<const N: usize>(bytes: &[u8], at: usize) -> Option<[u8; N]> {
+    bytes.get(at..)?.first_chunk().copied()
+}

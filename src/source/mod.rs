@@ -1,1 +1,3 @@
-//! Stations, playlists, files and the station directory: packets and titles out.
+//! Where audio comes from: stations and files.
+
+pub mod file;
