@@ -116,7 +116,7 @@ impl Sender {
         self.write(&Ask::Events(since))
     }
 
-    fn write(&mut self, ask: &Ask) -> Result<(), ClientError> {
+    pub fn write(&mut self, ask: &Ask) -> Result<(), ClientError> {
         let mut line = serde_json::to_vec(ask).map_err(io::Error::from)?;
         line.push(b'\n');
         Ok(self.stream.write_all(&line)?)

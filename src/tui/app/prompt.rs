@@ -1,0 +1,98 @@
+//! Asking the user for a line of text.
+
+use super::{App, Overlay};
+use crate::protocol::Command;
+use crate::tui::keys::View;
+use crate::tui::views::Question;
+use crate::tui::widgets::{Canvas, LineEdit};
+use crossterm::event::{KeyCode, KeyEvent};
+use ratatui::layout::Rect;
+
+pub struct Prompt {
+    question: Question,
+    edit: LineEdit,
+}
+
+impl Prompt {
+    pub fn draw(&self, canvas: &mut Canvas, line: Rect) {
+        let theme = canvas.theme;
+        let (label, example, verb) = match self.question {
+            Question::StationAddress => ("Station URL", "a stream or a playlist", "adds"),
+            Question::ChannelName(_) => ("New name", "", "renames"),
+            Question::SongTitle(_) => ("Title", "Artist - Title", "renames"),
+            Question::DirectoryWords => ("Find stations", "a name, a #tag or both", "searches"),
+            Question::Filter => ("Search", "", "keeps"),
+        };
+        let mut area = canvas.text(line, format!(" {label}: "), theme.accent.bold());
+        if line.width >= 80 {
+            area = canvas.right(area, format!(" enter {verb}, esc cancels "), theme.faint);
+        }
+        if self.edit.text().is_empty() {
+            canvas.text(area, example, theme.faint);
+        }
+        self.edit
+            .draw(canvas, area, self.question == Question::StationAddress);
+    }
+}
+
+impl App {
+    pub(super) fn ask(&mut self, question: Question, start: &str) {
+        let mut edit = LineEdit::new(start);
+        if question == Question::StationAddress && start.is_empty() {
+            edit.insert(&std::mem::take(&mut self.refused_address));
+        }
+        self.overlay = Some(Overlay::Prompt(Prompt { question, edit }));
+    }
+
+    pub(super) fn type_into(&mut self, mut prompt: Prompt, key: KeyEvent) {
+        match key.code {
+            KeyCode::Enter => self.answer(prompt.question, prompt.edit.text()),
+            KeyCode::Esc => self.narrow(&prompt.question, String::new()),
+            _ => {
+                prompt.edit.press(key);
+                self.keep_asking(prompt);
+            }
+        }
+    }
+
+    pub(super) fn paste_into(&mut self, mut prompt: Prompt, text: &str) {
+        prompt.edit.insert(text);
+        self.keep_asking(prompt);
+    }
+
+    fn keep_asking(&mut self, prompt: Prompt) {
+        self.narrow(&prompt.question, prompt.edit.text());
+        self.overlay = Some(Overlay::Prompt(prompt));
+    }
+
+    fn narrow(&mut self, question: &Question, words: String) {
+        let pane = self.views.pane(self.view);
+        if let Some(filter) = pane
+            .filter()
+            .filter(|filter| *question == Question::Filter && **filter != words)
+        {
+            *filter = words;
+            pane.cursor().select(0);
+        }
+    }
+
+    fn answer(&mut self, question: Question, text: String) {
+        match question {
+            _ if text.is_empty() => {}
+            Question::Filter => {}
+            Question::StationAddress => self.send(Command::AddStation {
+                url: text,
+                name: None,
+            }),
+            Question::ChannelName(channel) if channel == text => {}
+            Question::ChannelName(channel) => {
+                self.send(Command::RenameChannel { channel, to: text })
+            }
+            Question::SongTitle(song) => self.send(Command::RenameSong(song, text)),
+            Question::DirectoryWords => {
+                self.views.directory.search(text, &mut self.link);
+                self.show(View::Directory);
+            }
+        }
+    }
+}

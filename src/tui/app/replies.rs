@@ -1,0 +1,101 @@
+//! What the engine sends.
+
+use super::{App, Tone};
+use crate::protocol::{
+    Command, Event, EventKind, Message, Output, Reply, RequestId, Snapshot, SummaryView,
+};
+use crate::tui::keys::{Action, View};
+
+impl App {
+    pub fn receive(&mut self, message: Message) {
+        match message {
+            Message::Snapshot(snapshot) => self.take_snapshot(*snapshot),
+            Message::Event(event) => self.take_event(event),
+            Message::Reply(request, reply) => {
+                if let Some((command, reply)) =
+                    self.link.receive(request, reply.map(|reply| *reply))
+                {
+                    self.take_reply(request, command, reply);
+                }
+            }
+        }
+        self.settle();
+    }
+
+    fn take_snapshot(&mut self, snapshot: Snapshot) {
+        if let Output::Unavailable(why) = &snapshot.playback.output
+            && !self.told_of_no_sound
+        {
+            self.told_of_no_sound = true;
+            let (why, listen) = (
+                why.trim_end_matches('.'),
+                &self.circumstances.listen_command,
+            );
+            self.say(
+                Tone::Lasting,
+                format!("No sound: {why}. Everything else works, and so does: {listen}"),
+            );
+        }
+        self.link.snapshot = snapshot;
+        self.link.connected = true;
+        self.last_snapshot = self.link.now;
+    }
+
+    /// Alerts and problems have their banners; only what would pass unseen is said.
+    fn take_event(&mut self, event: Event) {
+        let may_speak = self
+            .notice
+            .as_ref()
+            .is_none_or(|notice| notice.tone == Tone::Plain);
+        if may_speak && matches!(event.event, EventKind::Follow | EventKind::Recovered) {
+            let channel = event.channel.map(|channel| format!("{channel}: "));
+            self.say(Tone::Plain, channel.unwrap_or_default() + &event.message);
+        }
+    }
+
+    fn take_reply(&mut self, request: RequestId, command: Command, reply: Result<Reply, String>) {
+        match (command, reply) {
+            (_, Ok(Reply::Summary(summary))) => self.take_summary(request, Ok(summary)),
+            (Command::Summarize(_) | Command::Digest { .. }, Err(refusal)) => {
+                self.take_summary(request, Err(refusal))
+            }
+            (command, Err(refusal)) => {
+                if let Command::AddStation { url, .. } = command {
+                    self.refused_address = url;
+                }
+                self.say(Tone::Refusal, refusal);
+            }
+            (_, Ok(Reply::Jumped(jumped))) => {
+                self.say(Tone::Plain, jumped.note);
+                if let Some(channel) = jumped.to {
+                    self.views.channels.select_once_playing(channel);
+                }
+            }
+            (command, Ok(Reply::Done(note))) => {
+                if let Command::AddFound(station) = command {
+                    self.views.directory.mark_added(station);
+                }
+                if !note.is_empty() {
+                    self.say(Tone::Plain, note);
+                }
+            }
+            (_, Ok(_)) => {}
+        }
+    }
+
+    fn take_summary(&mut self, request: RequestId, outcome: Result<SummaryView, String>) {
+        let (tone, news) = match &outcome {
+            Ok(_) => (
+                Tone::Plain,
+                format!(
+                    "The summary is ready; {} shows it",
+                    self.look.keys.label(Action::ShowSummary)
+                ),
+            ),
+            Err(refusal) => (Tone::Refusal, refusal.clone()),
+        };
+        if self.views.summary.finish(request, outcome) && self.view != View::Summary {
+            self.say(tone, news);
+        }
+    }
+}

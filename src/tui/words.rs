@@ -1,0 +1,123 @@
+//! Numbers, times and names, as the screen words them.
+
+use crate::model::{ClusterId, Kind, SongId};
+use jiff::Timestamp;
+use jiff::ZonedDateTime;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+/// "3:07", or "1:02:03".
+pub fn clock(seconds: f64) -> String {
+    let seconds = seconds as u64;
+    match (seconds / 3600, seconds / 60 % 60, seconds % 60) {
+        (0, minutes, seconds) => format!("{minutes}:{seconds:02}"),
+        (hours, minutes, seconds) => format!("{hours}:{minutes:02}:{seconds:02}"),
+    }
+}
+
+/// Like [`clock`], in at most five cells.
+pub fn short_clock(seconds: f64) -> String {
+    match seconds as u64 / 60 {
+        0..60 => clock(seconds),
+        minutes @ 60..6000 => format!("{}h{:02}", minutes / 60, minutes % 60),
+        minutes => format!("{}d", minutes / 1440),
+    }
+}
+
+/// The local time, with the date unless it is today.
+pub fn when(time: Timestamp, now: &ZonedDateTime) -> String {
+    let time = time.to_zoned_datetime(now.time_zone().clone());
+    let pattern = if time.date() == now.date() {
+        "%H:%M:%S"
+    } else if time.year() == now.year() {
+        "%b %d %H:%M"
+    } else {
+        "%Y-%m-%d"
+    };
+    time.strftime(pattern).to_string()
+}
+
+pub fn bytes(count: u64) -> String {
+    match count as f64 {
+        count @ ..1e6 => format!("{:.0} kB", count / 1e3),
+        count @ ..1e9 => format!("{:.0} MB", count / 1e6),
+        count => format!("{:.1} GB", count / 1e9),
+    }
+}
+
+pub fn bit_rate(bits_per_second: u64) -> String {
+    match bits_per_second as f64 {
+        rate @ ..1e6 => format!("{:.0} kbit/s", rate / 1e3),
+        rate => format!("{:.1} Mbit/s", rate / 1e6),
+    }
+}
+
+pub fn percent(share: f32) -> String {
+    format!("{:.0}%", share * 100.0)
+}
+
+/// "1 song", "2 songs".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// What to call a stretch of a channel, titled or not.
+pub fn title(kind: Kind, song: Option<SongId>, title: Option<&str>) -> String {
+    match (kind, title, song) {
+        (Kind::Music, Some(title), _) => title.to_owned(),
+        (Kind::Music, None, Some(song)) => format!("Song {song}"),
+        (Kind::Music, None, None) => "new song".to_owned(),
+        (Kind::Spot, Some(title), _) => format!("spot: {title}"),
+        (Kind::Gap, ..) => "offline or not watched".to_owned(),
+        (kind, ..) => kind.to_string(),
+    }
+}
+
+/// A cluster's number, as `tunewatch clusters` prints it. It says what the colour says.
+pub fn cluster(cluster: Option<ClusterId>) -> String {
+    cluster.map_or_else(String::new, |id| format!("#{}", id.0))
+}
+
+/// Breaks at spaces, and inside a word only if it is longer than a line.
+pub fn wrap(text: &str, width: u16) -> Vec<String> {
+    let width = usize::from(width);
+    let mut lines = Vec::new();
+    let mut line = String::new();
+    for word in text.split_whitespace() {
+        if !line.is_empty() {
+            if line.width() + 1 + word.width() > width {
+                lines.push(std::mem::take(&mut line));
+            } else {
+                line.push(' ');
+            }
+        }
+        for character in word.chars() {
+            if !line.is_empty() && line.width() + character.width().unwrap_or(0) > width {
+                lines.push(std::mem::take(&mut line));
+            }
+            line.push(character);
+        }
+    }
+    lines.push(line);
+    lines
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_short_clock_fits_five_cells_for_years() {
+        let shown = [59.9, 3599.0, 3600.0, 359_999.0, 4e7].map(short_clock);
+        assert_eq!(shown, ["0:59", "59:59", "1h00", "99h59", "462d"]);
+    }
+
+    #[test]
+    fn wrapping_keeps_every_character_within_the_width() {
+        let text = "cannot reach http://radio.example/a/very/long/path 夜に駆ける夜に駆ける now";
+        for width in 2..40 {
+            let lines = wrap(text, width);
+            assert!(lines.iter().all(|line| line.width() <= width.into()));
+            assert_eq!(lines.concat().replace(' ', ""), text.replace(' ', ""));
+        }
+    }
+}
