@@ -1,1 +1,25 @@
-//! Each channel's recent audio, as it was received.
+//! Audio that is kept: each channel's last half hour in memory, and the little that goes to disk.
+//!
+//! A [`Buffer`] holds packets as they were received, in runs. A run has one format and no gap, so
+//! one decoder plays it through. The [`Pool`] shares a fixed amount of memory among the buffers.
+
+mod buffer;
+mod cadence;
+mod export;
+mod memory;
+mod pages;
+mod pool;
+mod reader;
+mod samples;
+mod save;
+mod shelf;
+mod store;
+
+pub use buffer::Buffer;
+pub use export::Recording;
+pub use memory::machine_memory;
+pub use pool::{Limits, Pool};
+pub use reader::Reader;
+pub use samples::{Samples, to_pcm16};
+pub use save::{SaveError, Tags, save};
+pub use shelf::Shelf;
