@@ -20,6 +20,7 @@ pub use decode::{Audio, Decoder};
 pub use demux::{Demuxer, Item, Mp4File};
 pub use error::CodecError;
 pub use format::{CORE_ONLY_REMEDY, Codec, Format, Packet};
+pub use pcm::wav_header;
 pub use write::{Written, write};
 
 /// The `N` bytes at `at`, for reading a number from them.

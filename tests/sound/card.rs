@@ -1,0 +1,237 @@
+//! Capture and playback through PulseAudio's null sink.
+
+use crate::pulse::{Pulse, RATE, Recorder, SINK, wait_until};
+use parking_lot::{Mutex, MutexGuard};
+use std::f32::consts::TAU;
+use std::sync::Arc;
+use tempfile::NamedTempFile;
+use tunewatch::model::Ticks;
+use tunewatch::playback::{Cue, Player, Start};
+use tunewatch::rewind::{Limits, Pool, Samples};
+use tunewatch::sound::{self, Capture, CaptureEvent, OutputChoice, Role, SoundError};
+use tunewatch::synth;
+
+const SECOND: usize = RATE as usize;
+
+/// A server, and this process pointed at it. The tests take turns, since that is one setting.
+fn server() -> (MutexGuard<'static, ()>, Pulse) {
+    static TURN: Mutex<()> = Mutex::new(());
+    let (turn, pulse) = (TURN.lock(), Pulse::start());
+    for (name, value) in pulse.env() {
+        // SAFETY: only the test that has the turn runs C code that reads the environment.
+        unsafe { std::env::set_var(name, value) };
+    }
+    (turn, pulse)
+}
+
+/// A whole number of hertz, so that each second joins the next.
+fn tone(hertz: u32, amplitude: f32, seconds: usize, rate: u32) -> Vec<f32> {
+    let sample = |i| amplitude * (TAU * (hertz * i % rate) as f32 / rate as f32).sin();
+    (0..rate).map(sample).collect::<Vec<_>>().repeat(seconds)
+}
+
+fn tone_file() -> NamedTempFile {
+    let file = NamedTempFile::new().unwrap();
+    std::fs::write(&file, synth::wav(&tone(400, 0.5, 60, RATE), RATE)).unwrap();
+    file
+}
+
+fn station(hertz: u32, amplitude: f32) -> Cue {
+    let buffer = Pool::new(Limits::default()).station();
+    let samples = Samples {
+        samples: tone(hertz, amplitude, 200, 8000),
+        sample_rate: 8000,
+        channels: 1,
+    };
+    buffer.push_samples(Ticks::ZERO, &samples);
+    let start = Start::At(Ticks::ZERO);
+    Cue { buffer, start }
+}
+
+fn left(stereo: &[f32]) -> Vec<f32> {
+    stereo.iter().step_by(2).copied().collect()
+}
+
+fn peak(samples: &[f32]) -> f32 {
+    samples.iter().fold(0.0, |peak, s| peak.max(s.abs()))
+}
+
+/// Whether the last tenth of a second is this tone.
+fn ends_in(stereo: &[f32], hertz: usize) -> bool {
+    let end = left(&stereo[stereo.len().saturating_sub(SECOND / 5)..]);
+    let waves = end.windows(2).filter(|w| w[0] < 0.0 && w[1] >= 0.0).count();
+    waves.abs_diff(hertz / 10) <= 1
+}
+
+fn wait_to_hear(recorder: &Recorder, hertz: usize) {
+    wait_until("the tone is heard", || ends_in(&recorder.samples(), hertz));
+}
+
+#[derive(Default)]
+struct Captured {
+    opened: Vec<String>,
+    lost: Vec<SoundError>,
+    samples: Vec<f32>,
+}
+
+fn capture(name: Option<&str>) -> (Capture, Arc<Mutex<Captured>>) {
+    let captured = Arc::new(Mutex::new(Captured::default()));
+    let log = captured.clone();
+    let capture = Capture::start(name.map(str::to_owned), move |event| match event {
+        CaptureEvent::Opened(input) => log.lock().opened.push(input.device.id),
+        CaptureEvent::Lost(error) => log.lock().lost.push(error),
+        CaptureEvent::Audio(audio) => log.lock().samples.extend(audio.samples),
+    });
+    (capture, captured)
+}
+
+/// Adds an input that always carries a tone, and makes it the system's default.
+fn plug_in_microphone(pulse: &Pulse) {
+    pulse.pactl(&["load-module", "module-sine-source", "source_name=mic"]);
+    pulse.pactl(&["set-default-source", "mic"]);
+}
+
+#[test]
+fn capture_hears_what_the_machine_plays_and_not_the_microphone() {
+    let (_turn, pulse) = server();
+    plug_in_microphone(&pulse);
+    let devices = sound::devices().unwrap();
+    let listed: Vec<_> = devices
+        .iter()
+        .map(|d| (&d.id[..], d.role, d.is_default))
+        .collect();
+    let expected = [
+        (SINK, Role::Output, true),
+        ("tw.monitor", Role::Monitor, true),
+        ("mic", Role::Input, false),
+    ];
+    assert_eq!(listed, expected);
+    assert!(
+        sound::find_input(None)
+            .unwrap()
+            .hears(&OutputChoice::Default)
+    );
+
+    let (_capture, captured) = capture(None);
+    let wav = tone_file();
+    let _other_program = pulse.play(wav.path());
+    wait_until("it is captured", || ends_in(&captured.lock().samples, 400));
+    assert!((peak(&captured.lock().samples) - 0.5).abs() < 0.001);
+}
+
+#[test]
+fn capture_never_slips_to_the_microphone_when_its_device_goes() {
+    let (_turn, pulse) = server();
+    plug_in_microphone(&pulse);
+    let headphones = pulse.plug_in("headphones");
+    let (_capture, captured) = capture(Some("headphones"));
+    wait_until("it captures", || !captured.lock().samples.is_empty());
+
+    pulse.unplug(&headphones);
+    wait_until("it is lost", || !captured.lock().lost.is_empty());
+    let before = captured.lock().samples.len();
+    pulse.plug_in("headphones");
+    wait_until("it is back", || captured.lock().samples.len() > before);
+    assert_eq!(peak(&captured.lock().samples), 0.0);
+}
+
+#[test]
+fn capture_follows_the_default_output_and_outlives_the_server() {
+    let (_turn, mut pulse) = server();
+    let (_capture, captured) = capture(None);
+    let wait_for = |id: &str| {
+        wait_until(id, || {
+            captured.lock().opened.last().is_some_and(|last| last == id)
+        })
+    };
+    wait_for("tw.monitor");
+    pulse.plug_in("headphones");
+    pulse.pactl(&["set-default-sink", "headphones"]);
+    wait_for("headphones.monitor");
+
+    pulse.kill();
+    wait_until("it is lost", || !captured.lock().lost.is_empty());
+    pulse.restart();
+    wait_for("tw.monitor");
+}
+
+/// Plays a loud station, a quiet one, and a seek, and says what was wrong with the sound.
+fn listen_to_switches(pulse: &Pulse) -> Result<(), String> {
+    let (recorder, player) = (pulse.record(), Player::new(OutputChoice::Default));
+    let (loud, quiet) = (station(400, 0.4), station(500, 0.1));
+    player.play(loud.clone());
+    wait_to_hear(&recorder, 400);
+    let start = recorder.frames();
+    player.play(quiet);
+    wait_to_hear(&recorder, 500);
+    player.seek_by(10.0);
+    player.play(loud);
+    wait_to_hear(&recorder, 400);
+
+    let heard = left(&recorder.samples()[2 * start..]);
+    let bends: Vec<_> = heard.windows(3).map(|w| w[0] - 2.0 * w[1] + w[2]).collect();
+    if peak(&bends) > 0.003 {
+        return Err(format!("a click of {}", peak(&bends)));
+    }
+    let mut levels: Vec<_> = heard.chunks_exact(SECOND / 100).map(peak).collect();
+    levels.sort_by(f32::total_cmp);
+    // A fifth from each end leaves out the crossfades, and keeps some of each station.
+    let (low, high) = (levels[levels.len() / 5], levels[levels.len() * 4 / 5]);
+    match (levels[0] > low / 4.0, 20.0 * (high / low).log10()) {
+        (false, _) => Err("a gap".to_owned()),
+        (true, decibels) if decibels > 1.0 => Err(format!("{decibels} dB apart")),
+        _ => Ok(()),
+    }
+}
+
+#[test]
+fn switches_reach_the_sink_level_and_with_no_click_or_gap() {
+    let (_turn, pulse) = server();
+    // A busy machine starves the server now and then. A fault of ours would spoil every attempt.
+    let attempts = (0..10).map(|_| listen_to_switches(&pulse));
+    let faults: Vec<_> = attempts.map_while(Result::err).collect();
+    assert!(faults.len() < 10, "{faults:?}");
+}
+
+#[test]
+fn playback_goes_on_without_its_device_and_returns_to_it() {
+    let (_turn, mut pulse) = server();
+    let player = Player::new(OutputChoice::Named(SINK.to_owned()));
+    player.play(station(400, 0.4));
+    wait_to_hear(&pulse.record(), 400);
+
+    pulse.kill();
+    wait_until("it says so", || player.status().device_problem.is_some());
+    let position = || player.status().channel.unwrap().position.seconds();
+    let before = position();
+    wait_until("the clock takes over", || position() > before + 0.2);
+
+    pulse.restart();
+    wait_to_hear(&pulse.record(), 400);
+    wait_until("all is well", || player.status().device_problem.is_none());
+}
+
+#[test]
+fn a_named_output_that_goes_is_not_replaced_by_another() {
+    let (_turn, pulse) = server();
+    let headphones = pulse.plug_in("headphones");
+    let player = Player::new(OutputChoice::Named("headphones".to_owned()));
+    player.play(station(400, 0.4));
+    wait_until("it plays", || pulse.streams() == 1);
+    pulse.unplug(&headphones);
+    wait_until("it lets go", || pulse.streams() == 0);
+    wait_until("it says so", || player.status().device_problem.is_some());
+}
+
+#[test]
+fn the_device_is_open_only_while_something_plays() {
+    let (_turn, pulse) = server();
+    let player = Player::new(OutputChoice::Default);
+    let mut tap = player.listen();
+    (0..10).for_each(|_| drop(tap.blocking_next()));
+    assert_eq!(pulse.streams(), 0);
+    player.play(station(400, 0.4));
+    wait_until("it is opened", || pulse.streams() == 1);
+    player.set_paused(true);
+    wait_until("it is closed", || pulse.streams() == 0);
+}
