@@ -49,6 +49,12 @@ pub struct Part {
 }
 
 impl Part {
+    /// Times are kept to the millisecond, which reads better and is finer than any cut needs.
+    pub(super) fn over(span: Span, hook: bool) -> Self {
+        let [start, end] = [span.start, span.end].map(|at| (at * 1000.0).round() / 1000.0);
+        Self { start, end, hook }
+    }
+
     pub fn span(self) -> Span {
         Span {
             start: self.start,
