@@ -1,1 +1,277 @@
-//! Songs by their sound: neighbours, clusters, the map and the user's taste.
+//! The library's songs as points in the space of sounds: likeness, clusters, the map and taste.
+//!
+//! All that adapts to the library is worked out from a sample of bounded size, and again only
+//! after the library has changed by a few percent. Nothing is stored for a song but its sound.
+
+mod clusters;
+mod describe;
+mod direction;
+mod layout;
+mod map;
+mod measure;
+mod taste;
+#[cfg(test)]
+mod tests;
+
+pub use taste::Taste;
+
+use crate::analysis::kernels::dot;
+use crate::analysis::likeness::Sound;
+use crate::model::{ClusterId, MapPlace, MapPoint, SongId};
+use describe::{Character, describe};
+use direction::{Origin, Vector};
+use layout::Layout;
+use measure::{Measure, Scale};
+use multiversion::multiversion;
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+/// About a hundred songs for each cluster that there can be.
+const SAMPLE: usize = 2048;
+/// The library regroups when one song in this many has changed.
+const REGROUP_EVERY: usize = 32;
+/// A search scores this many more songs in full than were asked for.
+const SHORTLIST: usize = 64;
+/// Steps that bring a new map to rest.
+const FIRST_MAP_STEPS: usize = 16;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cluster {
+    pub id: ClusterId,
+    /// Plain words, such as "fast, bright, dense".
+    pub description: String,
+    /// Most typical first, each with its likeness to the cluster's centre.
+    pub songs: Vec<(SongId, f32)>,
+}
+
+#[derive(Default)]
+pub struct Space {
+    songs: Vec<(SongId, Sound)>,
+    places: HashMap<SongId, usize>,
+    layout: Layout,
+    measure: Measure,
+    changes_since_regrouping: usize,
+    revision: u64,
+}
+
+impl Space {
+    /// `state` is the last [`save`](Self::save). If it is empty or damaged, clusters form anew.
+    pub fn restore(songs: impl IntoIterator<Item = (SongId, Sound)>, state: &[u8]) -> Self {
+        let mut space = Self::default();
+        for (song, sound) in songs {
+            space.put(song, sound);
+        }
+        space.layout = Layout::from_bytes(state).unwrap_or_default();
+        space.measure = Measure::new(&space.sample_directions());
+        space.note_changes(space.songs.len().abs_diff(space.layout.songs as usize));
+        space
+    }
+
+    pub fn save(&self) -> Vec<u8> {
+        self.layout.to_bytes()
+    }
+
+    /// Changes whenever [`save`](Self::save) does.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Adds a song, or replaces its sound.
+    pub fn insert(&mut self, song: SongId, sound: Sound) {
+        self.put(song, sound);
+        self.note_changes(1);
+    }
+
+    pub fn remove(&mut self, song: SongId) {
+        if let Some(place) = self.places.remove(&song) {
+            self.songs.swap_remove(place);
+            if let Some(&(moved, _)) = self.songs.get(place) {
+                self.places.insert(moved, place);
+            }
+            self.note_changes(1);
+        }
+    }
+
+    pub fn sound_of(&self, song: SongId) -> Option<Sound> {
+        self.places.get(&song).map(|&place| self.songs[place].1)
+    }
+
+    /// From 0, unrelated, to 1, the same sound.
+    pub fn likeness(&self, a: &Sound, b: &Sound) -> f32 {
+        self.measure.score(&self.settled(a), &self.settled(b))
+    }
+
+    /// The songs with the highest [`likeness`](Self::likeness), best first.
+    pub fn nearest(
+        &self,
+        sound: &Sound,
+        limit: usize,
+        skip: impl Fn(SongId) -> bool,
+    ) -> Vec<(SongId, f32)> {
+        let wanted = self.settled(sound);
+        let mut rough = cosines(&self.songs, &self.layout.origin, &wanted);
+        let length = limit.saturating_add(SHORTLIST);
+        let mut found = Vec::new();
+        // `skip` may be slow, so it is asked only about songs that would make the shortlist.
+        let mut rest = &mut rough[..];
+        while found.len() < length && !rest.is_empty() {
+            let count = length.max(self.songs.len() - rest.len()).min(rest.len());
+            rest.select_nth_unstable_by(count - 1, best_first);
+            let (best, worse) = rest.split_at_mut(count);
+            let kept = best.iter().filter(|(song, _)| !skip(*song));
+            found.extend(kept.filter_map(|&(song, _)| {
+                let settled = self.settled(&self.sound_of(song)?);
+                Some((song, self.measure.score(&wanted, &settled)))
+            }));
+            rest = worse;
+        }
+        found.sort_by(best_first);
+        found.truncate(limit);
+        found
+    }
+
+    pub fn cluster_of(&self, song: SongId) -> Option<ClusterId> {
+        self.cluster_for(&self.sound_of(song)?)
+    }
+
+    /// Nothing only while the library is empty.
+    pub fn cluster_for(&self, sound: &Sound) -> Option<ClusterId> {
+        let (place, _) = nearest_centre(&self.layout, sound)?;
+        Some(self.layout.clusters.centres[place].id)
+    }
+
+    /// Largest first. None is empty.
+    pub fn clusters(&self) -> Vec<Cluster> {
+        let centres = self.layout.clusters.centres.iter();
+        let mut groups: Vec<_> = centres
+            .map(|centre| (centre.id, Character::default(), Vec::new()))
+            .collect();
+        for (song, sound) in &self.songs {
+            if let Some((place, cosine)) = nearest_centre(&self.layout, sound) {
+                let (_, character, songs) = &mut groups[place];
+                character.add(sound);
+                songs.push((*song, Scale::PLAIN.score(cosine)));
+            }
+        }
+        groups.retain(|(_, _, songs)| !songs.is_empty());
+        // The centres are oldest first, so a new cluster never takes an older one's words.
+        let characters: Vec<Character> =
+            groups.iter().map(|&(_, character, _)| character).collect();
+        let described = groups.into_iter().zip(describe(&characters));
+        let mut clusters: Vec<Cluster> = described
+            .map(|((id, _, mut songs), description)| {
+                songs.sort_unstable_by(best_first);
+                Cluster {
+                    id,
+                    description,
+                    songs,
+                }
+            })
+            .collect();
+        clusters.sort_by_key(|cluster| Reverse(cluster.songs.len()));
+        clusters
+    }
+
+    pub fn place(&self, sound: &Sound) -> MapPlace {
+        self.layout.axes.place(&self.layout.origin.towards(sound))
+    }
+
+    /// At most `most` songs, and mostly the same ones as the library grows.
+    pub fn map(&self, most: usize) -> Vec<MapPoint> {
+        let point = |(song, sound): &(SongId, Sound)| MapPoint {
+            song: *song,
+            cluster: self.cluster_for(sound),
+            place: self.place(sound),
+        };
+        self.sample(most).map(point).collect()
+    }
+
+    /// Each list is newest first. Only the newest hundred or so of each count.
+    pub fn taste(&self, liked: &[Sound], disliked: &[Sound], recent: &[Sound]) -> Taste {
+        Taste::new(self.layout.origin, liked, disliked, recent)
+    }
+
+    fn put(&mut self, song: SongId, sound: Sound) {
+        let place = *self.places.entry(song).or_insert(self.songs.len());
+        match self.songs.get_mut(place) {
+            Some(known) => known.1 = sound,
+            None => self.songs.push((song, sound)),
+        }
+    }
+
+    fn settled(&self, sound: &Sound) -> Vector {
+        self.measure.settle(&self.layout.origin.towards(sound))
+    }
+
+    /// The songs whose scrambled ids are lowest: a random sample that few insertions change.
+    fn sample(&self, most: usize) -> impl Iterator<Item = &(SongId, Sound)> {
+        let scramble = |song: SongId| {
+            u64::from(song.0)
+                .wrapping_mul(0x9e37_79b9_7f4a_7c15)
+                .swap_bytes()
+                .wrapping_mul(0xbf58_476d_1ce4_e5b9)
+        };
+        let places = self.songs.iter().enumerate();
+        let mut keys: Vec<(u64, usize)> = places
+            .map(|(place, (song, _))| (scramble(*song), place))
+            .collect();
+        if most < keys.len() {
+            keys.select_nth_unstable(most);
+            keys.truncate(most);
+        }
+        keys.sort_unstable();
+        keys.into_iter().map(|(_, place)| &self.songs[place])
+    }
+
+    fn sample_directions(&self) -> Vec<Vector> {
+        self.sample(SAMPLE)
+            .map(|(_, sound)| self.layout.origin.towards(sound))
+            .collect()
+    }
+
+    fn note_changes(&mut self, count: usize) {
+        self.changes_since_regrouping += count;
+        let unclustered = self.layout.clusters.centres.is_empty() && !self.songs.is_empty();
+        if unclustered || self.changes_since_regrouping > self.songs.len() / REGROUP_EVERY {
+            self.regroup(if unclustered { FIRST_MAP_STEPS } else { 1 });
+        }
+    }
+
+    fn regroup(&mut self, map_steps: usize) {
+        let sounds: Vec<&Sound> = self.sample(SAMPLE).map(|(_, sound)| sound).collect();
+        self.layout.origin = Origin::of(&sounds);
+        let sample = self.sample_directions();
+        self.layout.songs = self.songs.len() as u32;
+        self.layout.clusters.regroup(&sample);
+        for _ in 0..map_steps {
+            self.layout.axes.follow(&sample);
+        }
+        self.measure = Measure::new(&sample);
+        self.changes_since_regrouping = 0;
+        self.revision += 1;
+    }
+}
+
+fn best_first(a: &(SongId, f32), b: &(SongId, f32)) -> std::cmp::Ordering {
+    b.1.total_cmp(&a.1).then(a.0.cmp(&b.0))
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn cosines(songs: &[(SongId, Sound)], origin: &Origin, direction: &Vector) -> Vec<(SongId, f32)> {
+    let mut cosines = Vec::with_capacity(songs.len());
+    for (song, sound) in songs {
+        cosines.push((*song, dot(&origin.towards(sound), direction)));
+    }
+    cosines
+}
+
+/// The centre's place in the list, and its cosine with the sound.
+#[multiversion(targets("x86_64+avx2"))]
+fn nearest_centre(layout: &Layout, sound: &Sound) -> Option<(usize, f32)> {
+    let direction = layout.origin.towards(sound);
+    let place = layout.clusters.nearest(&direction)?;
+    Some((
+        place,
+        dot(&layout.clusters.centres[place].direction, &direction),
+    ))
+}

@@ -1,0 +1,217 @@
+use super::clusters::MOST_CLUSTERS;
+use super::*;
+use fastrand::Rng;
+use proptest::prelude::*;
+use std::collections::HashSet;
+
+/// A song of a style: the style's own direction, and as much again that is the song's alone.
+fn sound(style: u32, song: u32) -> Sound {
+    let (mut shared, mut own) = (
+        Rng::with_seed(style.into()),
+        Rng::with_seed(u64::from(song) + 1000),
+    );
+    let mut value = |_| shared.i8(-30..=30) + own.i8(-30..=30);
+    Sound {
+        vector: std::array::from_fn(&mut value),
+        traits: std::array::from_fn(&mut value),
+    }
+}
+
+/// Song `n` is of style `n % styles`.
+fn songs(styles: u32, ids: std::ops::Range<u32>) -> impl Iterator<Item = (SongId, Sound)> {
+    ids.map(move |song| (SongId(song), sound(song % styles, song)))
+}
+
+fn grow(space: &mut Space, songs: impl Iterator<Item = (SongId, Sound)>) {
+    songs.for_each(|(song, sound)| space.insert(song, sound));
+}
+
+fn grown(styles: u32, count: u32) -> Space {
+    let mut space = Space::default();
+    grow(&mut space, songs(styles, 0..count));
+    space
+}
+
+#[test]
+fn scores_mean_the_same_in_libraries_of_any_size() {
+    for count in [0, 1, 2, 5, 20, 300] {
+        let space = grown(10, count);
+        let [a, alike, other] = [sound(0, 900), sound(0, 901), sound(1, 902)];
+        assert!(space.likeness(&a, &a) > 0.99, "{count} songs");
+        assert!(space.likeness(&a, &alike) > 0.6, "{count} songs");
+        assert!(space.likeness(&a, &other) < 0.35, "{count} songs");
+    }
+}
+
+#[test]
+fn a_search_gives_the_best_by_the_same_measure() {
+    let space = grown(8, 400);
+    let wanted = sound(3, 900);
+    let mut all: Vec<_> = songs(8, 0..400)
+        .map(|(song, sound)| (song, space.likeness(&wanted, &sound)))
+        .collect();
+    all.sort_by(best_first);
+    assert_eq!(space.nearest(&wanted, 10, |_| false), all[..10]);
+    assert_eq!(space.nearest(&wanted, usize::MAX, |_| false), all);
+    assert!(all[..50].iter().all(|(song, _)| song.0 % 8 == 3));
+}
+
+#[test]
+fn a_search_goes_on_past_any_number_of_skipped_songs() {
+    let found = grown(2, 400).nearest(&sound(0, 900), 5, |song| song.0 != 7);
+    assert_eq!(
+        found.iter().map(|found| found.0).collect::<Vec<_>>(),
+        [SongId(7)]
+    );
+}
+
+#[test]
+fn clusters_find_the_styles_without_being_told_how_many() {
+    for (styles, count) in [(1, 40), (2, 8), (5, 60), (12, 300)] {
+        let clusters = grown(styles, count).clusters();
+        assert_eq!(clusters.len(), styles as usize, "{count} songs");
+        for cluster in clusters {
+            let found: HashSet<u32> = cluster
+                .songs
+                .iter()
+                .map(|(song, _)| song.0 % styles)
+                .collect();
+            assert_eq!(found.len(), 1);
+            assert!(cluster.songs.is_sorted_by(|a, b| a.1 >= b.1));
+        }
+    }
+}
+
+#[test]
+fn clusters_keep_their_ids_when_new_styles_arrive() {
+    let mut space = grown(3, 45);
+    let ids = |space: &Space| {
+        (0..45)
+            .map(|song| space.cluster_of(SongId(song)))
+            .collect::<Vec<_>>()
+    };
+    let before = ids(&space);
+    grow(&mut space, songs(7, 45..400));
+    assert_eq!(ids(&space), before);
+    assert_eq!(space.clusters().len(), 7);
+}
+
+#[test]
+fn a_restart_changes_no_cluster_and_no_place() {
+    let space = grown(6, 203);
+    let reversed: Vec<_> = songs(6, 0..203).collect();
+    let restored = Space::restore(reversed.into_iter().rev(), &space.save());
+    assert_eq!(restored.clusters(), space.clusters());
+    assert_eq!(restored.map(50), space.map(50));
+}
+
+#[test]
+fn a_library_that_restarts_after_every_song_still_regroups() {
+    let mut state = grown(2, 100).save();
+    let all: Vec<_> = songs(2, 0..100)
+        .chain((100..120).map(|song| (SongId(song), sound(9, song))))
+        .collect();
+    for known in 100..120 {
+        let mut space = Space::restore(all[..known].iter().copied(), &state);
+        space.insert(all[known].0, all[known].1);
+        state = space.save();
+    }
+    assert_eq!(Space::restore(all, &state).clusters().len(), 3);
+}
+
+#[test]
+fn the_map_holds_still_and_keeps_styles_apart() {
+    let mut space = grown(3, 150);
+    let distance = |a: MapPlace, b: MapPlace| (a[0] - b[0]).hypot(a[1] - b[1]);
+    let before = space.map(150);
+    grow(&mut space, songs(3, 150..600));
+    let place = |song| space.place(&space.sound_of(song).unwrap());
+    assert!(
+        before
+            .iter()
+            .all(|point| distance(point.place, place(point.song)) < 0.3)
+    );
+    assert!(distance(place(SongId(0)), place(SongId(3))) < 0.3);
+    assert!(distance(place(SongId(0)), place(SongId(1))) > 1.0);
+}
+
+#[test]
+fn a_huge_library_has_clusters_that_fit_a_screen() {
+    let space = Space::restore(songs(60, 0..100_000), &[]);
+    let clusters = space.clusters();
+    assert_eq!(clusters.len(), MOST_CLUSTERS);
+    assert_eq!(
+        clusters
+            .iter()
+            .map(|cluster| cluster.songs.len())
+            .sum::<usize>(),
+        100_000
+    );
+    assert!(
+        space
+            .nearest(&sound(41, 200_000), 20, |_| false)
+            .iter()
+            .all(|(song, _)| song.0 % 60 == 41)
+    );
+    assert!(space.save().len() < 20_000);
+}
+
+#[test]
+fn taste_leans_to_each_liked_style_and_away_from_a_disliked_one() {
+    let space = grown(5, 50);
+    let taste = space.taste(
+        &[sound(0, 900), sound(1, 901)],
+        &[sound(2, 902)],
+        &[sound(3, 903); 5],
+    );
+    let [first, second, disliked, heard, unknown] =
+        [0, 1, 2, 3, 4].map(|style| taste.lean(&sound(style, 950)));
+    assert!(first.min(second) > heard && heard > unknown && unknown > disliked && disliked < 0.0);
+    assert_eq!(Taste::default().lean(&sound(0, 0)), 0.0);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 24,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(5),
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn every_song_is_in_one_cluster_after_any_changes(changes in prop::collection::vec((0..30u32, 0..6u32), 0..80)) {
+        let (mut space, mut expected) = (Space::default(), HashMap::new());
+        for (song, style) in changes {
+            let sound = match style {
+                0 | 1 => None,
+                2 => Some(Sound { vector: [0; _], traits: [0; _] }),
+                3 => Some(Sound { vector: [i8::MIN; _], traits: [i8::MAX; _] }),
+                _ => Some(sound(style, song)),
+            };
+            match sound {
+                Some(sound) => (space.insert(SongId(song), sound), expected.insert(SongId(song), sound)),
+                None => (space.remove(SongId(song)), expected.remove(&SongId(song))),
+            };
+        }
+        let clusters = space.clusters();
+        prop_assert_eq!(clusters.iter().map(|cluster| cluster.songs.len()).sum::<usize>(), expected.len());
+        for cluster in clusters {
+            for (song, _) in cluster.songs {
+                prop_assert_eq!(space.cluster_of(song), Some(cluster.id));
+                prop_assert_eq!(space.sound_of(song), Some(expected[&song]));
+                let (a, b) = (expected[&song], sound(4, 99));
+                prop_assert_eq!(space.likeness(&a, &b), space.likeness(&b, &a));
+                prop_assert!((0.0..=1.0).contains(&space.likeness(&a, &b)));
+                prop_assert!(space.place(&a).iter().all(|axis| axis.abs() <= 1.0));
+            }
+        }
+    }
+
+    #[test]
+    fn damaged_state_loses_no_song(place in any::<prop::sample::Index>(), byte: u8, cut: bool) {
+        let mut state = grown(2, 12).save();
+        let place = place.index(state.len());
+        if cut { state.truncate(place) } else { state[place] = byte }
+        let clusters = Space::restore(songs(2, 0..12), &state).clusters();
+        prop_assert_eq!(clusters.iter().map(|cluster| cluster.songs.len()).sum::<usize>(), 12);
+    }
+}
