@@ -6,8 +6,8 @@ use crate::tui::widgets::{Canvas, glyphs, row, take_left};
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-const KEYS_WIDTH: usize = 14;
-const COLUMN_WIDTH: u16 = 64;
+const KEYS_WIDTH: usize = 15;
+const COLUMN_WIDTH: u16 = 60;
 
 #[derive(Default)]
 pub struct Help {

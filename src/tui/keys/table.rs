@@ -52,7 +52,7 @@ macro_rules! actions {
 actions! {
     "Listening" {
         Play "play" ["enter"] in ANYWHERE, "play", "play what is selected";
-        Jump "jump" ["J"] in ANYWHERE, "jump", "jump to the most alike; again: the next best";
+        Jump "jump" ["J"] in ANYWHERE, "jump", "jump to the most alike; again: next best";
         JumpBack "jump_back" ["b", "backspace"] in ANYWHERE, "back", "go back to the channel before";
         Follow "follow" ["f"] in ANYWHERE, "follow", "follow mode: leave talk and adverts";
         GoToWatched "go_to_watched" ["W"] in ANYWHERE, "go there", "go to the watched song that is on";
@@ -76,7 +76,7 @@ actions! {
         PlayHook "play_hook" ["H"] in &[Summary], "hook", "play just the summary's hook";
         Earlier "earlier" ["[", "shift-left"] in &[Channels, Clusters], "pick", "pick an earlier segment or typical song";
         Later "later" ["]", "shift-right"] in &[Channels, Clusters], "pick", "pick a later segment or typical song";
-        Narrow "narrow" ["c"] in &[Channels, Clusters, History], "only this", "this channel's history, this cluster's songs";
+        Narrow "narrow" ["c"] in &[Channels, Clusters, History], "only this", "the channel's history, the cluster's songs";
         Split "split" ["u"] in &[Songs], "split", "undo the merges that made this song";
         Search "search" ["/"] in &[Songs, History], "search", "search the songs or the history";
     }
@@ -86,7 +86,7 @@ actions! {
         FindStations "find_stations" ["/"] in &[Channels, Directory], "find", "find stations in the directory";
         Rename "rename" ["r"] in &[Channels, Songs, History], "rename", "rename the channel or the song";
         PauseStation "pause_station" ["p"] in &[Channels], "pause", "pause or resume the station";
-        PauseOthers "pause_others" ["P"] in &[Channels], "pause others", "pause all but the playing station; again: undo";
+        PauseOthers "pause_others" ["P"] in &[Channels], "pause others", "pause all but the playing one; again: undo";
         Remove "remove" ["d", "delete"] in &[Channels, Songs], "remove", "remove the station, or forget the song";
         Filter "filter" ["F"] in &[Channels], "filter", "filter the channels by name or title";
         Sort "sort" ["o"] in &[Channels, Songs], "sort", "change the order";

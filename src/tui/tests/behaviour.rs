@@ -373,7 +373,7 @@ fn a_rebound_key_works_and_shows_in_the_hints_and_the_help() {
         .sent(&[])
         .press("ctrl-g")
         .sent(&[Command::Jump]);
-    session.press("?").shows("ctrl-g       jump to");
+    session.press("?").shows("ctrl-g        jump to");
 }
 
 #[test]

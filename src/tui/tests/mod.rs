@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod engine;
+mod panics;
 mod robustness;
 mod views;
 
