@@ -1,0 +1,165 @@
+//! From 24 bits of a key to the addresses at which it is stored, in four bytes an entry.
+//!
+//! Twenty bits choose a bucket, and four more ride along in the entry. Buckets lie packed in many
+//! small shards, so an insertion moves a few kilobytes and nothing is ever rebuilt.
+
+use std::ops::Range;
+
+pub const BUCKET_BITS: u32 = 20;
+const CHECK_BITS: u32 = 4;
+pub const ADDRESS_BITS: u32 = u32::BITS - CHECK_BITS;
+const SHARD_BUCKETS: usize = 64;
+const SHARDS: usize = (1 << BUCKET_BITS) / SHARD_BUCKETS;
+/// A key as common as this says nothing, and further copies are left out.
+const BUCKET_LIMIT: usize = u16::MAX as usize / SHARD_BUCKETS;
+
+pub struct Postings(Vec<Shard>);
+
+#[derive(Clone)]
+struct Shard {
+    /// Where each bucket starts in `entries`, and where the last one ends.
+    starts: [u16; SHARD_BUCKETS + 1],
+    entries: Vec<u32>,
+}
+
+impl Shard {
+    #[inline(always)]
+    fn bucket(&self, bucket: usize) -> Range<usize> {
+        self.starts[bucket].into()..self.starts[bucket + 1].into()
+    }
+}
+
+#[inline(always)]
+fn shard_and_bucket(key: u32) -> (usize, usize) {
+    let number = key as usize % (1 << BUCKET_BITS);
+    (number / SHARD_BUCKETS, number % SHARD_BUCKETS)
+}
+
+#[inline(always)]
+fn entry(key: u32, address: u32) -> u32 {
+    key >> BUCKET_BITS << ADDRESS_BITS | address
+}
+
+impl Default for Postings {
+    fn default() -> Self {
+        let empty = Shard {
+            starts: [0; SHARD_BUCKETS + 1],
+            entries: Vec::new(),
+        };
+        Self(vec![empty; SHARDS])
+    }
+}
+
+impl Postings {
+    /// As if each (key, address) had been inserted in turn, but by a counting sort.
+    pub fn of(all: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
+        let mut room = vec![[0u16; SHARD_BUCKETS]; SHARDS];
+        all.clone().for_each(|(key, _)| {
+            let (shard, bucket) = shard_and_bucket(key);
+            let count = &mut room[shard][bucket];
+            *count = (*count + 1).min(BUCKET_LIMIT as u16);
+        });
+        let mut postings = Self::default();
+        for (shard, counts) in postings.0.iter_mut().zip(&room) {
+            for (bucket, count) in counts.iter().enumerate() {
+                shard.starts[bucket + 1] = shard.starts[bucket] + count;
+            }
+            shard.entries = vec![0; shard.starts[SHARD_BUCKETS].into()];
+        }
+        all.for_each(|(key, address)| {
+            let (shard, bucket) = shard_and_bucket(key);
+            let (room, shard) = (&mut room[shard][bucket], &mut postings.0[shard]);
+            if *room > 0 {
+                shard.entries[usize::from(shard.starts[bucket + 1] - *room)] = entry(key, address);
+                *room -= 1;
+            }
+        });
+        postings
+    }
+
+    pub fn insert(&mut self, key: u32, address: u32) {
+        let (shard, bucket) = shard_and_bucket(key);
+        let shard = &mut self.0[shard];
+        let range = shard.bucket(bucket);
+        if range.len() == BUCKET_LIMIT {
+            return;
+        }
+        // Doubling would waste a quarter of the index.
+        if shard.entries.len() == shard.entries.capacity() {
+            shard.entries.reserve_exact(shard.entries.len() / 16 + 4);
+        }
+        shard.entries.insert(range.end, entry(key, address));
+        shard.starts[bucket + 1..].iter_mut().for_each(|s| *s += 1);
+    }
+
+    pub fn remove(&mut self, key: u32, address: u32) {
+        let (shard, bucket) = shard_and_bucket(key);
+        let shard = &mut self.0[shard];
+        let wanted = entry(key, address);
+        if let Some(place) = shard.bucket(bucket).find(|&at| shard.entries[at] == wanted) {
+            shard.entries.remove(place);
+            shard.starts[bucket + 1..].iter_mut().for_each(|s| *s -= 1);
+        }
+    }
+
+    /// The entries that share the bucket of `key`.
+    #[inline(always)]
+    pub fn bucket(&self, key: u32) -> Bucket<'_> {
+        let (shard, bucket) = shard_and_bucket(key);
+        let shard = &self.0[shard];
+        Bucket(&shard.entries[shard.bucket(bucket)])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Bucket<'a>(&'a [u32]);
+
+impl Bucket<'_> {
+    /// The addresses whose extra four bits equal those of `key` wherever `trusted` has a one.
+    #[inline(always)]
+    pub fn addresses(self, key: u32, trusted: u32) -> impl Iterator<Item = u32> {
+        let (wanted, mask) = (entry(key, 0), entry(trusted, 0));
+        let agreeing = self.0.iter().filter(move |&e| (e ^ wanted) & mask == 0);
+        agreeing.map(|entry| entry % (1 << ADDRESS_BITS))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn found(postings: &Postings, key: u32) -> Vec<u32> {
+        postings.bucket(key).addresses(key, u32::MAX).collect()
+    }
+
+    #[test]
+    fn sorting_inserting_and_removing_agree_with_a_plain_list() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut all: Vec<_> = (0..3000).map(|n| (random.u32(..) & 0x30_00ff, n)).collect();
+        let sorted = Postings::of(all.iter().copied());
+        let mut grown = Postings::default();
+        all.iter().for_each(|&(key, at)| grown.insert(key, at));
+        let listed = |all: &[(u32, u32)], key| -> Vec<u32> {
+            let same = all.iter().filter(|entry| entry.0 == key);
+            same.map(|entry| entry.1).collect()
+        };
+        for &(key, _) in &all[..200] {
+            assert_eq!(found(&sorted, key), listed(&all, key));
+            assert_eq!(found(&grown, key), listed(&all, key));
+        }
+        let removed = all.split_off(1000);
+        removed.iter().for_each(|&(key, at)| grown.remove(key, at));
+        for &(key, _) in &removed[..200] {
+            assert_eq!(found(&grown, key), listed(&all, key));
+        }
+    }
+
+    #[test]
+    fn a_shard_of_very_common_keys_stops_growing() {
+        let all = (0..100_000).map(|address| (address % SHARD_BUCKETS as u32, address));
+        let mut postings = Postings::of(all);
+        postings.insert(63, 7);
+        postings.remove(63, 7);
+        assert_eq!(found(&postings, 63).len(), BUCKET_LIMIT);
+    }
+}

@@ -1,0 +1,179 @@
+//! One channel's search: hard at first, lighter after long failure, and rare while locked.
+
+use super::alignment::{Run, Stretch, evidence, fit, frames_of};
+use super::search::{Candidate, Effort, candidates};
+use super::tracker::{Lock, Tracker};
+use super::{RecordingId, Recordings};
+use crate::analysis::frames::frames_in;
+use crate::analysis::recognition::{FRAMES_PER_CODE, Probe};
+
+/// The work is done every two codes.
+const STEP_FRAMES: usize = 2 * FRAMES_PER_CODE as usize;
+/// How far back a new lock can reach, at 80 bytes a frame.
+const KEPT_FRAMES: usize = 32 * STEP_FRAMES;
+/// A candidate is judged on the latest probes, so that chance has only so many tries.
+const JUDGED_FRAMES: usize = frames_in(8.0) as usize;
+
+/// The search is eager for this long after a start, a cut or a lock.
+const EAGER_FRAMES: u64 = frames_in(15.0);
+const EAGER: Effort = Effort {
+    readings: 16,
+    promise: 1.35,
+    candidates: 4,
+};
+const PATIENT: Effort = Effort {
+    readings: 4,
+    ..EAGER
+};
+/// A song that nearly repeats itself can hold a lock at the wrong place, so one step in this many
+/// looks for a better one.
+const STEPS_BETWEEN_CHALLENGES: u64 = 8;
+/// By how much a challenger must agree better. The phase of the frames alone makes up to this.
+const CHALLENGE_MARGIN: f32 = 0.2;
+
+/// Higher than for an excerpt: a channel asks all day, and can wait for another second.
+const LEAST_EVIDENCE: f32 = 17.0;
+const LEAST_CODES: u32 = 8;
+/// A new lock must explain this much that the last one did not.
+const LEAST_NEW_FRAMES: u64 = frames_in(1.5);
+/// Of two repeats that fit alike, the one that is heard from the recording's start is the likelier.
+const OPENING_CODES: usize = 12;
+const OPENING_FAVOUR: f32 = 1.3;
+
+/// Says which recording a channel is playing.
+#[derive(Default)]
+pub struct Recogniser {
+    probes: Vec<Probe>,
+    steps: u64,
+    tracker: Option<Tracker>,
+    frames_since_waking: u64,
+    /// Where the last closed lock ended.
+    explained_until: u64,
+}
+
+struct Confirmed {
+    recording: RecordingId,
+    stretch: Stretch,
+    run: Run,
+}
+
+impl Recogniser {
+    /// Takes a channel's probes in order, and returns a lock when it closes. The next one may
+    /// already be open. Recordings for which `skip` is true are not matched, nor followed further.
+    pub fn push(
+        &mut self,
+        probe: &Probe,
+        recordings: &impl Recordings,
+        skip: impl Fn(RecordingId) -> bool,
+    ) -> Option<Lock> {
+        let mut closed = None;
+        if probe.frame != frames_of(&self.probes).end {
+            closed = self.finish(recordings);
+        }
+        if self.probes.len() == KEPT_FRAMES {
+            self.probes.drain(..STEP_FRAMES);
+        }
+        self.probes.reserve_exact(KEPT_FRAMES - self.probes.len());
+        self.probes.push(*probe);
+        if !self.probes.len().is_multiple_of(STEP_FRAMES) {
+            return closed;
+        }
+        self.steps += 1;
+        self.frames_since_waking += STEP_FRAMES as u64;
+        if let Some(tracker) = &mut self.tracker {
+            let id = tracker.lock().recording;
+            let exists = recordings.index().contains(id);
+            if !exists || skip(id) || !tracker.advance(&self.probes, recordings) {
+                closed = self.close();
+            }
+        }
+        if let Some(found) = self.search(recordings, &skip) {
+            closed = closed.or(self.close());
+            self.tracker = Some(Tracker::new(found.recording, found.stretch, found.run));
+        }
+        closed
+    }
+
+    pub fn lock(&self) -> Option<&Lock> {
+        self.tracker.as_ref().map(Tracker::lock)
+    }
+
+    /// Something new may have begun: search eagerly again.
+    pub fn wake(&mut self) {
+        self.frames_since_waking = 0;
+    }
+
+    /// The audio ends or breaks off here. Closes the lock and forgets what was heard.
+    pub fn finish(&mut self, recordings: &impl Recordings) -> Option<Lock> {
+        if let Some(tracker) = &mut self.tracker {
+            tracker.advance(&self.probes, recordings);
+        }
+        self.probes.clear();
+        self.close()
+    }
+
+    fn close(&mut self) -> Option<Lock> {
+        self.wake();
+        let lock = self.tracker.take()?.close();
+        self.explained_until = lock.frames.end;
+        Some(lock)
+    }
+
+    fn effort(&self) -> Option<Effort> {
+        match &self.tracker {
+            Some(tracker) if tracker.falters(&self.probes) => Some(EAGER),
+            Some(_) => (self.steps.is_multiple_of(STEPS_BETWEEN_CHALLENGES)).then_some(EAGER),
+            None if self.frames_since_waking < EAGER_FRAMES => Some(EAGER),
+            None => Some(PATIENT),
+        }
+    }
+
+    fn search(
+        &self,
+        recordings: &impl Recordings,
+        skip: &dyn Fn(RecordingId) -> bool,
+    ) -> Option<Confirmed> {
+        let (effort, probes) = (self.effort()?, &self.probes[..]);
+        let new = probes.len() - STEP_FRAMES..probes.len();
+        let candidates = candidates(&recordings.index(), probes, new, effort, skip);
+        let merit = |found: &Confirmed| match found.run.positions.start < OPENING_CODES {
+            true => found.run.surplus * OPENING_FAVOUR,
+            false => found.run.surplus,
+        };
+        let confirm = |candidate| self.confirm(candidate, recordings);
+        let confirmed = candidates.into_iter().filter_map(confirm);
+        confirmed.min_by(|a, b| merit(b).total_cmp(&merit(a)))
+    }
+
+    fn confirm(&self, candidate: Candidate, recordings: &impl Recordings) -> Option<Confirmed> {
+        let (recording, hit, probes) = (candidate.recording, candidate.alignment, &self.probes);
+        let judged = &probes[probes.len().saturating_sub(JUDGED_FRAMES)..];
+        if let Some(tracker) = &self.tracker
+            && (tracker.follows(recording, hit)
+                || tracker.agreement_over(frames_of(judged), probes) + CHALLENGE_MARGIN > 1.0)
+        {
+            return None;
+        }
+        let stretch = Stretch::around(recordings, recording, hit, probes)?;
+        let run = fit(&stretch, hit, judged);
+        let is_new = |run: &Run| run.frames().end >= self.explained_until + LEAST_NEW_FRAMES;
+        let to_beat = self.tracker.as_ref().map_or(0.0, |tracker| {
+            tracker.agreement_over(run.frames(), probes) + CHALLENGE_MARGIN
+        });
+        if run.compared < LEAST_CODES
+            || !is_new(&run)
+            || run.agreement() < to_beat
+            || evidence(&stretch, &run, judged) < LEAST_EVIDENCE
+        {
+            return None;
+        }
+        // Over all that is kept the match may reach further back, and its speed is clearer.
+        let longer = fit(&stretch, hit, probes);
+        let goes_on = longer.positions.end + 1 >= run.positions.end;
+        Some(Confirmed {
+            recording,
+            stretch,
+            run: if goes_on { longer } else { run },
+        })
+    }
+}
