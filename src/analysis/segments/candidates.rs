@@ -1,0 +1,199 @@
+//! Evidence and hints to the short list of places where the open stretch could be cut.
+
+use super::evidence::{Evidence, LOOKS};
+use super::hints::{Hints, LIKELY_ODDS, LIKELY_REACH, TITLE_REACH};
+use super::history::Mark;
+use super::path::{Candidate, Edge, Scores};
+use super::{BLOCK_FRAMES, Piece};
+use std::ops::Range;
+
+/// Neighbouring blocks repeat each other's evidence, so each counts for only this much.
+const TALK_WEIGHT: f32 = 0.4;
+/// The talk network is never trusted beyond these log odds.
+const SUREST_TALK: f32 = 4.0;
+/// What a block costs in a piece that it contradicts: sound in silence, or the reverse.
+const SOUND_IN_SILENCE: f32 = 2.5;
+const SILENCE_IN_SOUND: f32 = 1.5;
+/// The log odds of a cut that is too young to have been scored.
+const UNSCORED: f32 = -4.0;
+/// A peak of lower log odds is not worth a place on the list.
+const FAINTEST_PEAK: f32 = -3.5;
+/// The cut network sees the talk scores too, so beside talk its odds count for less.
+const CUT_WEIGHT_BESIDE_TALK: f32 = 0.6;
+const TALK_CUT_COST: f32 = 2.0;
+const SILENCE_CUT_COST: f32 = 2.0;
+/// Added to the log odds of a cut between songs.
+const SONG_CUT_BIAS: f32 = 0.0;
+/// What a cut gains by being on show already, so that near ties do not flicker.
+const STEADINESS: f32 = 0.5;
+
+/// The stretch that is not yet committed.
+#[derive(Default)]
+pub struct Stretch {
+    pub start_frame: u64,
+    /// Whether the piece before it ended at a certain cut.
+    pub after_certain_cut: bool,
+    /// The blocks before this one have left the window in which the audio can cut.
+    pub first_block: u64,
+    /// The evidence of those blocks, from `start_frame`.
+    older: Scores,
+}
+
+impl Stretch {
+    /// Moves the window's start on by one block.
+    pub fn slide(&mut self, evidence: &Evidence) {
+        add(&mut self.older, evidence.mark(self.first_block));
+        self.first_block += 1;
+    }
+
+    /// Starts the stretch anew at a frame that has left the window.
+    pub fn restart(&mut self, frame: u64, certain: bool) {
+        let gone = self.older_until(frame);
+        self.older = std::array::from_fn(|kind| self.older[kind] - gone[kind]);
+        (self.start_frame, self.after_certain_cut) = (frame, certain);
+    }
+
+    /// Starts the stretch and its window anew at the present frame.
+    pub fn skip_to(&mut self, frame: u64) {
+        *self = Self {
+            start_frame: frame,
+            after_certain_cut: true,
+            first_block: frame / BLOCK_FRAMES,
+            older: Scores::default(),
+        };
+    }
+
+    /// Only the sum of the older evidence is kept, so it is taken to be spread evenly.
+    fn older_until(&self, frame: u64) -> Scores {
+        let frames = (self.first_block * BLOCK_FRAMES).saturating_sub(self.start_frame);
+        let share = (frame - self.start_frame) as f32 / frames.max(1) as f32;
+        self.older.map(|sum| sum * share.min(1.0))
+    }
+
+    /// Lists the stretch's start, the cuts that are possible or certain, and `end`.
+    pub fn list(
+        &self,
+        (evidence, hints): (&Evidence, &Hints),
+        shown: &[Piece],
+        end: Candidate,
+        list: &mut Vec<Candidate>,
+    ) {
+        let certain = |frame| Candidate {
+            frame,
+            edge: Edge::Certain,
+            ..Candidate::default()
+        };
+        list.clear();
+        list.push(certain(self.start_frame));
+        if self.start_frame > 0 && !self.after_certain_cut {
+            list[0].edge = Edge::Possible;
+        }
+        self.list_possible(evidence, hints, shown, list);
+        let inside = |&&cut: &&u64| cut > self.start_frame + BLOCK_FRAMES && cut < end.frame;
+        list.extend(hints.cuts.iter().filter(inside).map(|&cut| certain(cut)));
+        list.sort_unstable_by_key(|candidate| candidate.frame);
+        list.push(end);
+
+        let (mut block, mut sums) = (self.first_block, self.older);
+        for candidate in list {
+            while block < candidate.frame / BLOCK_FRAMES {
+                add(&mut sums, evidence.mark(block));
+                block += 1;
+            }
+            let in_window = candidate.frame >= self.first_block * BLOCK_FRAMES;
+            candidate.sums = match in_window {
+                true => sums,
+                false => self.older_until(candidate.frame),
+            };
+        }
+    }
+
+    fn list_possible(
+        &self,
+        evidence: &Evidence,
+        hints: &Hints,
+        shown: &[Piece],
+        list: &mut Vec<Candidate>,
+    ) {
+        let window = self.first_block + 1..evidence.blocks();
+        let mut places = Vec::new();
+        let on_show = shown.iter().map(|piece| piece.start_frame / BLOCK_FRAMES);
+        let hinted = |blocks: &[u64], reach| -> Vec<u64> {
+            let place = |&block| likeliest_near(evidence, block, reach, &window);
+            blocks.iter().filter_map(place).collect()
+        };
+        let titled = hinted(&hints.titles, TITLE_REACH);
+        let likely = hinted(&hints.likely, LIKELY_REACH);
+        places.extend(on_show.clone().filter(|block| window.contains(block)));
+        places.extend(titled.iter().chain(&likely));
+        places.extend(window.filter(|&block| stands_out(evidence, block)));
+        places.sort_unstable();
+        places.dedup();
+
+        for block in places {
+            if hints.rule_out(block * BLOCK_FRAMES) {
+                continue;
+            }
+            let aired = LIKELY_ODDS * f32::from(likely.contains(&block));
+            let odds = cut_odds(evidence.mark(block)) + aired;
+            let steadiness = STEADINESS * f32::from(on_show.clone().any(|shown| shown == block));
+            let ripe = evidence.blocks() - block >= LOOKS[1] as u64;
+            list.push(Candidate {
+                frame: block * BLOCK_FRAMES,
+                between_songs: match ripe {
+                    true => odds + SONG_CUT_BIAS + hints.odds(titled.contains(&block)) + steadiness,
+                    false => f32::MIN,
+                },
+                beside_talk: CUT_WEIGHT_BESIDE_TALK * odds.min(3.0) - TALK_CUT_COST + steadiness,
+                beside_silence: -SILENCE_CUT_COST,
+                ..Candidate::default()
+            });
+        }
+    }
+}
+
+/// The block of `window` within `reach` of a hint that is the likeliest cut.
+pub fn likeliest_near(
+    evidence: &Evidence,
+    hint: u64,
+    reach: u64,
+    window: &Range<u64>,
+) -> Option<u64> {
+    let from = hint.saturating_sub(reach).max(window.start);
+    let to = (hint + reach + 1).min(window.end);
+    let odds = |block: u64| evidence.mark(block).cut.unwrap_or(f32::MIN);
+    (from..to).max_by(|&a, &b| odds(a).total_cmp(&odds(b)))
+}
+
+/// Whether the audio gives any sign of a cut at `block`.
+pub fn is_faint_peak(evidence: &Evidence, block: u64) -> bool {
+    cut_odds(evidence.mark(block)) > FAINTEST_PEAK
+}
+
+/// Whether the kind changes at `block`, or the odds of a cut peak there.
+fn stands_out(evidence: &Evidence, block: u64) -> bool {
+    let (last, own) = (evidence.mark(block - 1), evidence.mark(block));
+    let peaks = || {
+        let next = (block + 1 < evidence.blocks()).then(|| evidence.mark(block + 1));
+        own.cut > last.cut && next.is_none_or(|next| own.cut >= next.cut)
+    };
+    last.silent != own.silent
+        || (last.talk > 0.0) != (own.talk > 0.0)
+        || (cut_odds(own) > FAINTEST_PEAK && peaks())
+}
+
+fn cut_odds(mark: &Mark) -> f32 {
+    mark.cut.unwrap_or(UNSCORED)
+}
+
+fn add([music, talk, silence]: &mut Scores, mark: &Mark) {
+    if mark.silent {
+        *music -= SILENCE_IN_SOUND;
+        *talk -= SILENCE_IN_SOUND;
+    } else {
+        let odds = TALK_WEIGHT * mark.talk.clamp(-SUREST_TALK, SUREST_TALK);
+        *music -= odds.max(0.0);
+        *talk += odds.min(0.0);
+        *silence -= SOUND_IN_SILENCE;
+    }
+}

@@ -1,0 +1,138 @@
+//! What titles and recognised recordings say about cuts.
+
+use super::BLOCK_FRAMES;
+use crate::analysis::frames::frames_in;
+use std::ops::Range;
+
+/// Frames are counted from the first that the segmenter was given.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Hint {
+    /// The title changed, so a cut is likely within 8 s either way.
+    Title(u64),
+    /// An earlier airing was cut here. The audio can overrule it.
+    Likely(u64),
+    /// A known recording starts or ends here. This replaces such a hint within 3 s.
+    Cut(u64),
+    /// One known recording runs through these frames, so only a [`Hint::Cut`] divides them. This
+    /// replaces such a hint with the same start.
+    Same(Range<u64>),
+}
+
+/// Titles run up to 8 s early or late, and a cut is itself placed to within a second.
+pub const TITLE_REACH: u64 = frames_in(9.0) / BLOCK_FRAMES;
+/// Another airing's cut is placed to within 1.5 s, and its crossfade differs.
+pub const LIKELY_REACH: u64 = frames_in(2.5) / BLOCK_FRAMES;
+/// What another airing's cut adds to the log odds.
+pub const LIKELY_ODDS: f32 = 4.5;
+const SAME_CUT: u64 = frames_in(3.0);
+/// No other cut lies this close to a certain one.
+const BESIDE_CUT: u64 = frames_in(4.0);
+/// A match may run this far into a crossfade.
+const SAME_MARGIN: u64 = frames_in(2.0);
+/// Of each kind. A station that sends more in two minutes says nothing by them.
+const MOST_HINTS: usize = 32;
+
+/// What a title adds to a cut's log odds on a station whose titles all mark cuts.
+const TITLE_ODDS: f32 = 11.0;
+/// What the lack of one takes away on a station that titles every song.
+const UNTITLED_ODDS: f32 = 5.0;
+/// Most stations' titles are good, so they start out trusted.
+const FIRST_TRUST: f32 = 0.85;
+/// A station's habits are judged by about its last six titles or songs.
+const TRUST_RATE: f32 = 0.17;
+
+#[derive(Default)]
+pub struct Hints {
+    /// In blocks.
+    pub titles: Vec<u64>,
+    /// In blocks.
+    pub likely: Vec<u64>,
+    /// In frames, in order.
+    pub cuts: Vec<u64>,
+    same: Vec<Range<u64>>,
+    trust: Option<Trust>,
+}
+
+struct Trust {
+    /// The share of titles at which the audio changed too. Rotating slogans bring it down.
+    heard: f32,
+    /// The share of cuts between songs that had a title.
+    titled: f32,
+}
+
+impl Hints {
+    pub fn add(&mut self, hint: Hint) {
+        match hint {
+            Hint::Title(frame) => {
+                let block = frame / BLOCK_FRAMES;
+                // Some stations send a title in two steps.
+                if !self.titles.iter().any(|t| t.abs_diff(block) < TITLE_REACH) {
+                    push_bounded(&mut self.titles, block);
+                }
+                self.trust.get_or_insert(Trust {
+                    heard: FIRST_TRUST,
+                    titled: FIRST_TRUST,
+                });
+            }
+            Hint::Likely(frame) => {
+                let block = (frame + BLOCK_FRAMES / 2) / BLOCK_FRAMES;
+                self.likely.retain(|b| b.abs_diff(block) > LIKELY_REACH);
+                push_bounded(&mut self.likely, block);
+            }
+            Hint::Cut(frame) => {
+                self.cuts.retain(|cut| cut.abs_diff(frame) > SAME_CUT);
+                push_bounded(&mut self.cuts, frame);
+                self.cuts.sort_unstable();
+            }
+            Hint::Same(frames) => {
+                self.same.retain(|same| same.start != frames.start);
+                push_bounded(&mut self.same, frames);
+            }
+        }
+    }
+
+    /// Drops what can no longer matter, once all up to `frame` is committed.
+    pub fn forget_before(&mut self, frame: u64) {
+        let block = frame / BLOCK_FRAMES;
+        self.titles.retain(|title| title + TITLE_REACH > block);
+        self.likely.retain(|&likely| likely > block + LIKELY_REACH);
+        self.cuts.retain(|&cut| cut > frame + SAME_CUT);
+        self.same.retain(|same| same.end > frame);
+    }
+
+    pub fn rule_out(&self, frame: u64) -> bool {
+        let within = |same: &Range<u64>| {
+            frame.saturating_sub(same.start) > SAME_MARGIN && frame + SAME_MARGIN < same.end
+        };
+        self.same.iter().any(within) || self.cuts.iter().any(|c| c.abs_diff(frame) < BESIDE_CUT)
+    }
+
+    /// What is added to the log odds of a cut between two songs.
+    pub fn odds(&self, titled: bool) -> f32 {
+        match &self.trust {
+            None => 0.0,
+            Some(trust) if titled => TITLE_ODDS * trust.heard.powi(3),
+            Some(trust) => -UNTITLED_ODDS * (trust.heard * trust.titled).powi(2),
+        }
+    }
+
+    pub fn judge_title(&mut self, audio_changed: bool) {
+        if let Some(trust) = &mut self.trust {
+            trust.heard += TRUST_RATE * (f32::from(audio_changed) - trust.heard);
+        }
+    }
+
+    pub fn judge_cut_between_songs(&mut self, frame: u64) {
+        let near = |title: &u64| title.abs_diff(frame / BLOCK_FRAMES) <= TITLE_REACH;
+        if let Some(trust) = &mut self.trust {
+            trust.titled += TRUST_RATE * (f32::from(self.titles.iter().any(near)) - trust.titled);
+        }
+    }
+}
+
+fn push_bounded<T>(hints: &mut Vec<T>, hint: T) {
+    if hints.len() == MOST_HINTS {
+        hints.remove(0);
+    }
+    hints.push(hint);
+}
