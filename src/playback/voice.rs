@@ -40,14 +40,19 @@ impl Voice {
         let ratio = f64::from(OUTPUT_RATE) / f64::from(first.sample_rate);
         let leeway = 1.0 + 2.0 * MOST_CORRECTION;
         let resampler = Async::new_sinc(ratio, leeway, &sinc, BLOCK_FRAMES, 2, FixedAsync::Output);
-        Some(Self {
+        let mut voice = Self {
             reader,
             sample_rate: first.sample_rate,
             pending: first.stereo().collect(),
             resampler: resampler.ok()?,
             fade: 0,
             level,
-        })
+        };
+        // The resampler starts with silence. The step after that must not fall inside the fade.
+        for _ in 0..=voice.resampler.output_delay() / BLOCK_FRAMES {
+            voice.resample();
+        }
+        Some(voice)
     }
 
     pub fn position(&self) -> Ticks {
@@ -91,7 +96,6 @@ impl Voice {
     }
 
     pub fn fade_out(&mut self, mix: &mut Block) {
-        self.has_runway();
         let block = self.resample();
         self.add(block, mix, self.fade.saturating_sub(1), self.level);
     }
@@ -111,6 +115,7 @@ impl Voice {
     }
 
     fn resample(&mut self) -> Block {
+        self.has_runway();
         let needed = self.resampler.input_frames_next();
         if self.pending.len() < needed {
             self.pending.resize(needed, [0.0; 2]);
