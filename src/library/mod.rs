@@ -1,5 +1,154 @@
 //! The shared store: songs, plays, votes, search and clusters.
+//!
+//! Everything that a channel needs twice a second is in memory, in parts that each have their own
+//! lock and are held only briefly. Codes and the history stay in SQLite, which a thread of its own
+//! writes in batches. The one process that holds the home's lock opens the library.
 
+mod cap;
+mod catalogue;
+mod edits;
+mod error;
+mod history;
 pub mod index;
+mod learning;
+mod play;
+mod queries;
+mod saving;
+mod song;
 pub mod space;
+mod store;
+mod tape;
 pub mod votes;
+mod words;
+
+pub use error::LibraryError;
+pub use learning::Known;
+pub use play::{Play, PlayId};
+pub use song::{Acoustics, Edges, Origin, Take, TapeId, TitleSource};
+pub use tape::{Label, Located, Tape, TapeWriter};
+
+use crate::analysis::likeness::Sound;
+use crate::analysis::timbre::Timbre;
+use crate::model::SongId;
+use catalogue::Catalogue;
+use index::{Index, Keys, RecordingId};
+use parking_lot::{Mutex, RwLock};
+use saving::Saver;
+use space::{Space, Taste};
+use std::collections::VecDeque;
+use std::path::Path;
+use std::sync::Arc;
+use store::{Store, load};
+use votes::Ballots;
+
+#[derive(Clone, Copy, Debug)]
+pub struct LibraryOptions {
+    /// Past this many songs, the oldest of those heard only once are forgotten.
+    pub max_songs: usize,
+}
+
+impl Default for LibraryOptions {
+    fn default() -> Self {
+        Self {
+            max_songs: cap::default_for(crate::rewind::machine_memory()),
+        }
+    }
+}
+
+/// A handle on the library: cheap to clone, and saved when the last one drops.
+#[derive(Clone)]
+pub struct Library {
+    shared: Arc<Shared>,
+    _saver: Arc<Saver>,
+}
+
+struct Shared {
+    options: LibraryOptions,
+    catalogue: RwLock<Catalogue>,
+    index: RwLock<Index>,
+    ballots: RwLock<Ballots>,
+    space: RwLock<Space>,
+    tapes: RwLock<tape::Tapes>,
+    taste: RwLock<Taste>,
+    /// Newest first.
+    listened: Mutex<VecDeque<SongId>>,
+    log: Mutex<history::Log>,
+    /// Held through a change that touches several of the parts above.
+    changing: Mutex<()>,
+    saved: Mutex<saving::Saved>,
+    store: Store,
+    /// The folder of a temporary library, removed after the store has closed.
+    _folder: Option<tempfile::TempDir>,
+}
+
+impl Library {
+    /// Opens the library at `path`, or starts one. A newer or damaged one is refused untouched.
+    pub fn open(path: &Path, options: LibraryOptions) -> Result<Self, LibraryError> {
+        Self::open_in(path, options, None)
+    }
+
+    /// An empty library that leaves no trace.
+    pub fn temporary() -> Result<Self, LibraryError> {
+        let folder = tempfile::tempdir().map_err(|error| LibraryError::Storage {
+            path: std::env::temp_dir(),
+            cause: error.to_string(),
+        })?;
+        let path = folder.path().join("library.sqlite");
+        Self::open_in(&path, LibraryOptions::default(), Some(folder))
+    }
+
+    fn open_in(
+        path: &Path,
+        options: LibraryOptions,
+        folder: Option<tempfile::TempDir>,
+    ) -> Result<Self, LibraryError> {
+        let store = Store::open(path)?;
+        let loaded = store.ask(load::all)?;
+        let mut catalogue = Catalogue::new(loaded.songs, loaded.last_song_id);
+        let (mut keys, mut sounds, mut ballots) = (Vec::new(), Vec::new(), Ballots::default());
+        store.ask(|db| {
+            load::each_profile(db, |id, profile| {
+                let Some(song) = catalogue.get(id) else {
+                    return;
+                };
+                keys.push((RecordingId(id.0), Keys::from_bytes(profile.keys)));
+                if song.kind != crate::model::Kind::Music {
+                    return;
+                }
+                if let Some(timbre) = Timbre::from_bytes(profile.timbre) {
+                    ballots.set(id, &timbre);
+                }
+                if catalogue.principal(id) == Some(id) {
+                    let sound = profile.sound.and_then(Sound::from_bytes);
+                    sounds.extend(sound.map(|sound| (catalogue.resolve(id), sound)));
+                }
+            })
+        })?;
+        cap::retire_unfinished(&mut catalogue);
+        let space = Space::restore(sounds, &loaded.space);
+        let log =
+            history::Log::resume(loaded.open_plays, loaded.last_play_id, loaded.alive, &store);
+        let listened = bytemuck::pod_collect_to_vec::<u8, u32>(&loaded.listened);
+        let shared = Arc::new(Shared {
+            options,
+            saved: Mutex::new(saving::Saved::of(&catalogue, &space)),
+            catalogue: RwLock::new(catalogue),
+            index: RwLock::new(Index::load(keys)),
+            ballots: RwLock::new(ballots),
+            space: RwLock::new(space),
+            tapes: RwLock::default(),
+            taste: RwLock::default(),
+            listened: Mutex::new(listened.into_iter().map(SongId).collect()),
+            log: Mutex::new(log),
+            changing: Mutex::default(),
+            store,
+            _folder: folder,
+        });
+        let library = Self {
+            _saver: Arc::new(Saver::start(shared.clone())),
+            shared,
+        };
+        library.refresh_taste();
+        Ok(library)
+    }
+}

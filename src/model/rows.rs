@@ -27,7 +27,15 @@ pub struct SongRow {
     pub rating: Option<Rating>,
     pub last_heard: Option<Timestamp>,
     /// The file that the song was learned from.
+    #[serde(serialize_with = "as_text")]
     pub path: Option<PathBuf>,
+}
+
+/// One path that is not UTF-8 must not fail a whole list.
+fn as_text<S: serde::Serializer>(path: &Option<PathBuf>, serializer: S) -> Result<S::Ok, S::Error> {
+    path.as_ref()
+        .map(|path| path.to_string_lossy())
+        .serialize(serializer)
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]

@@ -1,0 +1,169 @@
+//! What was on each channel, and the alerts that were raised.
+
+use super::play::{Play, PlayId};
+use super::store::{Store, plays};
+use super::{Library, LibraryError};
+use crate::model::{HistoryFilter, Kind, Page, PlayRow};
+use jiff::{SignedDuration, Timestamp};
+use std::collections::BTreeMap;
+
+/// A shorter gap is only the time that a connection takes.
+const SHORTEST_GAP: SignedDuration = SignedDuration::from_secs(1);
+
+/// The plays that have not ended. A channel that nobody watches has an open gap.
+pub(super) struct Log {
+    last_id: i64,
+    open: BTreeMap<PlayId, Play>,
+}
+
+impl Log {
+    /// Ends what a crash left open at the last moment known to be watched.
+    pub fn resume(
+        open: Vec<(PlayId, Play)>,
+        last_id: i64,
+        alive: Option<Timestamp>,
+        store: &Store,
+    ) -> Self {
+        let mut log = Self {
+            last_id,
+            open: BTreeMap::new(),
+        };
+        for (id, mut play) in open {
+            if play.kind == Kind::Gap {
+                log.open.insert(id, play);
+                continue;
+            }
+            let end = alive.map_or(play.start, |alive| alive.max(play.start));
+            play.end = Some(end);
+            log.write(None, Play::gap(play.channel.clone(), end), store);
+            log.write(Some(id), play, store);
+        }
+        log
+    }
+
+    pub fn is_watching(&self) -> bool {
+        self.open.values().any(|play| play.kind != Kind::Gap)
+    }
+
+    fn write(&mut self, id: Option<PlayId>, play: Play, store: &Store) -> PlayId {
+        let id = id.unwrap_or_else(|| {
+            self.last_id += 1;
+            PlayId(self.last_id)
+        });
+        match play.end {
+            None => self.open.insert(id, play.clone()),
+            Some(_) => self.open.remove(&id),
+        };
+        store.waiting().plays.insert(id, Some(play));
+        id
+    }
+
+    fn erase(&mut self, id: PlayId, store: &Store) {
+        self.open.remove(&id);
+        store.waiting().plays.insert(id, None);
+    }
+
+    fn open_gap(&self, channel: &str) -> Option<(PlayId, Play)> {
+        let mut gaps = self.open.iter().filter(|(_, play)| play.kind == Kind::Gap);
+        gaps.find(|(_, gap)| gap.channel == channel)
+            .map(|(id, gap)| (*id, gap.clone()))
+    }
+}
+
+impl Library {
+    /// Writes a line of the history in place of `before`; `None` for `play` takes it back.
+    pub fn write_play(
+        &self,
+        before: Option<(PlayId, Play)>,
+        play: Option<Play>,
+    ) -> Option<(PlayId, Play)> {
+        let old_song = before.as_ref().and_then(|(_, play)| play.song);
+        let new_song = play.as_ref().and_then(|play| play.song);
+        if old_song != new_song {
+            let mut catalogue = self.shared.catalogue.write();
+            for (id, change) in [(old_song, -1), (new_song, 1)] {
+                if let Some(song) = id.and_then(|id| catalogue.edit(id)) {
+                    song.plays = song.plays.saturating_add_signed(change);
+                }
+            }
+        }
+        let (mut log, id) = (self.shared.log.lock(), before.map(|(id, _)| id));
+        let Some(play) = play else {
+            log.erase(id?, &self.shared.store);
+            return None;
+        };
+        Some((log.write(id, play.clone(), &self.shared.store), play))
+    }
+
+    /// A channel has been offline or unwatched from `start`, unless it already was.
+    pub fn begin_gap(&self, channel: &str, start: Timestamp) {
+        let mut log = self.shared.log.lock();
+        if log.open_gap(channel).is_none() {
+            log.write(
+                None,
+                Play::gap(channel.to_owned(), start),
+                &self.shared.store,
+            );
+        }
+    }
+
+    pub fn end_gap(&self, channel: &str, end: Timestamp) {
+        let mut log = self.shared.log.lock();
+        match log.open_gap(channel) {
+            Some((id, gap)) if end.duration_since(gap.start) >= SHORTEST_GAP => {
+                log.write(
+                    Some(id),
+                    Play {
+                        end: Some(end),
+                        ..gap
+                    },
+                    &self.shared.store,
+                );
+            }
+            Some((id, _)) => log.erase(id, &self.shared.store),
+            None => {}
+        }
+    }
+
+    pub fn history(&self, filter: &HistoryFilter) -> Result<Page<PlayRow>, LibraryError> {
+        // On a full disk, what is saved can still be read.
+        self.flush().ok();
+        let mut page = self
+            .shared
+            .store
+            .ask(|db| plays::history(db, filter, Timestamp::now()))?;
+        for row in &mut page.rows {
+            if let Some(song) = row.song.and_then(|id| self.song(id)) {
+                (row.song, row.title, row.cluster) = (Some(song.song), song.title, song.cluster);
+            }
+        }
+        Ok(page)
+    }
+
+    /// Moves a channel's history to its new name.
+    pub fn rename_channel(&self, old: &str, new: &str) -> Result<(), LibraryError> {
+        self.end_gap(new, Timestamp::now());
+        for play in self
+            .shared
+            .log
+            .lock()
+            .open
+            .values_mut()
+            .filter(|play| play.channel == old)
+        {
+            new.clone_into(&mut play.channel);
+        }
+        self.flush()?;
+        self.shared.store.rename_channel(old, new)
+    }
+
+    /// Stores an event. Only the last 10,000 are kept.
+    pub fn log_event(&self, time: Timestamp, json: String) {
+        self.shared.store.waiting().events.push_back((time, json));
+    }
+
+    pub fn events_since(&self, since: Option<Timestamp>) -> Result<Vec<String>, LibraryError> {
+        self.flush().ok();
+        self.shared.store.ask(|db| plays::events_since(db, since))
+    }
+}

@@ -1,0 +1,31 @@
+//! One line of the history, as it is stored.
+
+use crate::model::{Kind, SongId};
+use jiff::Timestamp;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PlayId(pub(super) i64);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Play {
+    pub channel: String,
+    pub start: Timestamp,
+    /// `None` while it is on, so that a long play costs two writes and not one every few seconds.
+    pub end: Option<Timestamp>,
+    pub kind: Kind,
+    pub song: Option<SongId>,
+    pub announced: Option<String>,
+}
+
+impl Play {
+    pub fn gap(channel: String, start: Timestamp) -> Self {
+        Self {
+            channel,
+            start,
+            end: None,
+            kind: Kind::Gap,
+            song: None,
+            announced: None,
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Getting changes onto the disk: every few seconds, on request, and at the end.
+
+use super::catalogue::Catalogue;
+use super::space::Space;
+use super::store::state;
+use super::{Library, LibraryError, Shared};
+use jiff::Timestamp;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+/// A crash loses at most this much. Each write costs a page, which counts on an SD card.
+const SAVE_EVERY: Duration = Duration::from_secs(3);
+
+/// What was last handed to the store, so that it is not written again.
+pub(super) struct Saved {
+    last_id: u32,
+    space_revision: u64,
+}
+
+impl Saved {
+    pub fn of(catalogue: &Catalogue, space: &Space) -> Self {
+        Self {
+            last_id: catalogue.last_id(),
+            space_revision: space.revision(),
+        }
+    }
+}
+
+pub(super) struct Saver {
+    stop: mpsc::SyncSender<()>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Saver {
+    pub fn start(shared: Arc<Shared>) -> Self {
+        let (stop, stopped) = mpsc::sync_channel(1);
+        let thread = thread::spawn(move || {
+            loop {
+                let goes_on = stopped.recv_timeout(SAVE_EVERY) == Err(RecvTimeoutError::Timeout);
+                let was_failing = shared.store.failure().is_some();
+                if let (Err(error), false) = (shared.flush(), was_failing) {
+                    tracing::error!("{error}");
+                }
+                if !goes_on {
+                    return;
+                }
+            }
+        });
+        Self {
+            stop,
+            thread: Some(thread),
+        }
+    }
+}
+
+impl Drop for Saver {
+    fn drop(&mut self) {
+        if self.stop.send(()).is_ok() {
+            self.thread.take().map(JoinHandle::join);
+        }
+    }
+}
+
+impl Shared {
+    fn flush(&self) -> Result<(), LibraryError> {
+        self.store.flush(|batch| {
+            let mut saved = self.saved.lock();
+            let (mut songs, last_id) = {
+                let mut catalogue = self.catalogue.write();
+                (catalogue.take_changes(), catalogue.last_id())
+            };
+            batch.songs.append(&mut songs);
+            if std::mem::replace(&mut saved.last_id, last_id) != last_id {
+                batch.state.insert(state::LAST_SONG_ID, last_id.into());
+            }
+            if self.log.lock().is_watching() {
+                batch
+                    .state
+                    .insert(state::ALIVE, Timestamp::now().as_millisecond().into());
+            }
+            let space = self.space.read();
+            if std::mem::replace(&mut saved.space_revision, space.revision()) != space.revision() {
+                batch.state.insert(state::SPACE, space.save().into());
+            }
+        })
+    }
+}
+
+impl Library {
+    /// Writes every change so far.
+    pub fn flush(&self) -> Result<(), LibraryError> {
+        self.shared.flush()
+    }
+
+    /// Why changes cannot be saved at present. They wait in memory and are tried again.
+    pub fn save_error(&self) -> Option<String> {
+        self.shared.store.failure()
+    }
+
+    /// Writes a consistent copy to `to`, which must not exist.
+    pub fn backup(&self, to: &Path) -> Result<(), LibraryError> {
+        // On a full disk, a copy of what is saved is still worth having.
+        self.flush().ok();
+        self.shared.store.backup(to)
+    }
+
+    /// Reads the whole file and reports any damage.
+    pub fn check(&self) -> Result<(), LibraryError> {
+        self.shared.store.check()
+    }
+}

@@ -1,0 +1,133 @@
+//! Changes that wait to be written, and their one transaction.
+
+use super::columns::{Millis, write_song};
+use crate::analysis::recognition::Code;
+use crate::library::catalogue::Change;
+use crate::library::play::{Play, PlayId};
+use crate::model::SongId;
+use jiff::Timestamp;
+use rusqlite::types::Value;
+use rusqlite::{Connection, params};
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+/// Stored alerts past this many are dropped, oldest first.
+const MOST_EVENTS: usize = 10_000;
+// What may pile up in memory while the disk is full: about 35 MB and 20 MB.
+const MOST_WAITING_RECORDINGS: usize = 1000;
+const MOST_WAITING_ROWS: usize = 100_000;
+
+/// A song's acoustic data, ready for its columns.
+pub struct Recording {
+    pub sound: Option<Vec<u8>>,
+    pub timbre: Vec<u8>,
+    pub keys: Vec<u8>,
+    pub codes: Vec<Code>,
+}
+
+/// Later changes to a row replace earlier ones, and `None` deletes it.
+#[derive(Default)]
+pub struct Batch {
+    pub songs: BTreeMap<SongId, Change>,
+    pub recordings: BTreeMap<SongId, Option<Arc<Recording>>>,
+    pub plays: BTreeMap<PlayId, Option<Play>>,
+    pub events: VecDeque<(Timestamp, String)>,
+    pub state: BTreeMap<&'static str, Value>,
+}
+
+impl Batch {
+    pub fn is_empty(&self) -> bool {
+        self.songs.is_empty()
+            && self.recordings.is_empty()
+            && self.plays.is_empty()
+            && self.events.is_empty()
+            && self.state.is_empty()
+    }
+
+    /// Takes on the changes that came after these.
+    pub fn append(&mut self, mut later: Self) {
+        self.songs.append(&mut later.songs);
+        self.recordings.append(&mut later.recordings);
+        self.plays.append(&mut later.plays);
+        self.events.append(&mut later.events);
+        self.state.append(&mut later.state);
+    }
+
+    /// Lets the oldest changes go, so that a disk that stays full cannot fill the memory too.
+    pub fn shed(&mut self) {
+        fn keep_newest<K: Ord, V>(rows: &mut BTreeMap<K, V>, most: usize) {
+            while rows.len() > most {
+                rows.pop_first();
+            }
+        }
+        keep_newest(&mut self.songs, MOST_WAITING_ROWS);
+        keep_newest(&mut self.recordings, MOST_WAITING_RECORDINGS);
+        keep_newest(&mut self.plays, MOST_WAITING_ROWS);
+        self.events
+            .drain(..self.events.len().saturating_sub(MOST_EVENTS));
+    }
+
+    pub fn write(&self, connection: &mut Connection) -> rusqlite::Result<()> {
+        let db = connection.transaction()?;
+        let run = |sql: &str, values: &[&dyn rusqlite::ToSql]| {
+            db.prepare_cached(sql)?.execute(values).map(drop)
+        };
+        for (id, change) in &self.songs {
+            match change {
+                Change::Write(song) => write_song(&db, *id, song, false)?,
+                Change::Retire(song) => write_song(&db, *id, song, true)?,
+                Change::Delete => run("DELETE FROM songs WHERE id = ?", params![id])?,
+            }
+        }
+        for (id, recording) in &self.recordings {
+            if let Some(recording) = recording {
+                let Recording {
+                    sound,
+                    timbre,
+                    keys,
+                    codes,
+                } = &**recording;
+                let codes: &[u8] = bytemuck::cast_slice(codes);
+                run(
+                    "REPLACE INTO profiles VALUES (?,?,?,?)",
+                    params![id, sound, timbre, keys],
+                )?;
+                run("REPLACE INTO codes VALUES (?,?)", params![id, codes])?;
+            } else {
+                run("DELETE FROM profiles WHERE song = ?", params![id])?;
+                run("DELETE FROM codes WHERE song = ?", params![id])?;
+            }
+        }
+        for (id, play) in &self.plays {
+            match play {
+                Some(play) => run(
+                    "REPLACE INTO plays VALUES (?,?,?,?,?,?,?)",
+                    params![
+                        id.0,
+                        play.channel,
+                        Millis(play.start),
+                        play.end.map(Millis),
+                        play.kind,
+                        play.song,
+                        play.announced
+                    ],
+                )?,
+                None => run("DELETE FROM plays WHERE id = ?", params![id.0])?,
+            }
+        }
+        for (time, json) in &self.events {
+            run(
+                "INSERT INTO events (time, json) VALUES (?,?)",
+                params![Millis(*time), json],
+            )?;
+            run(
+                "DELETE FROM events WHERE id <= last_insert_rowid() - ?",
+                params![MOST_EVENTS as i64],
+            )?;
+        }
+        for (name, value) in &self.state {
+            run("REPLACE INTO state VALUES (?,?)", params![name, value])?;
+        }
+        db.commit()
+    }
+}

@@ -1,0 +1,300 @@
+//! The codes of what each channel is playing now, before it is known where songs start and end.
+//!
+//! A live channel's tape is indexed in pages, so another channel that carries the same audio finds
+//! it within seconds and takes on its labels. Cuts can then still move without touching the index.
+
+use super::Library;
+use super::index::{Extent, Index, RecordingId, Recordings};
+use super::song::TapeId;
+use crate::analysis::frames::frames_in;
+use crate::analysis::recognition::{Code, code_at_frame, frame_of_code};
+use crate::model::{Kind, SongId};
+use parking_lot::RwLock;
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::ops::{Deref, Range};
+use std::sync::Arc;
+
+/// Pages are numbered from here, above songs and the pool.
+const FIRST_PAGE: u32 = 1 << 31;
+/// Pages leave the index whole, so they are short.
+const PAGE_CODES: u64 = code_at_frame(frames_in(90.0));
+
+/// What a channel believes that a stretch of its tape carries.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Label {
+    pub frames: Range<u64>,
+    pub kind: Kind,
+    pub song: Option<SongId>,
+}
+
+pub struct Tape {
+    id: TapeId,
+    /// Its place in the order in which tapes were started.
+    number: u64,
+    reel: RwLock<Reel>,
+}
+
+#[derive(Default)]
+struct Reel {
+    channel: String,
+    first_code: u64,
+    codes: VecDeque<Code>,
+    labels: Vec<Label>,
+    ended: bool,
+}
+
+impl Reel {
+    fn end(&self) -> u64 {
+        self.first_code + self.codes.len() as u64
+    }
+
+    fn codes(&self, positions: Range<u64>) -> impl Iterator<Item = Code> {
+        positions.map(|position| {
+            let code = position
+                .checked_sub(self.first_code)
+                .and_then(|at| self.codes.get(at as usize));
+            code.copied().unwrap_or(Code::BLANK)
+        })
+    }
+}
+
+impl Tape {
+    pub fn channel(&self) -> String {
+        self.reel.read().channel.clone()
+    }
+
+    /// Oldest first. The last is still on, and runs to `u64::MAX`.
+    pub fn labels(&self) -> Vec<Label> {
+        self.reel.read().labels.clone()
+    }
+}
+
+/// The song that is on and the one before it, which differs between channels that meet by chance.
+type Programme = (SongId, Option<SongId>);
+
+fn programme(labels: &[Label]) -> Option<Programme> {
+    let (on, earlier) = labels.split_last()?;
+    let before = earlier.iter().rfind(|label| label.kind == Kind::Music);
+    Some((
+        on.song.filter(|_| on.kind == Kind::Music)?,
+        before.and_then(|label| label.song),
+    ))
+}
+
+#[derive(Default)]
+pub(super) struct Tapes {
+    /// By what they are playing, and then oldest first.
+    programmes: BTreeMap<(Programme, u64), Arc<Tape>>,
+    pages: HashMap<RecordingId, (Arc<Tape>, u64)>,
+    pages_made: u32,
+    tapes_made: u64,
+}
+
+/// What a recording in the index is.
+pub enum Located {
+    Stored(SongId),
+    /// A page that starts at this frame of a live tape.
+    Live(Arc<Tape>, u64),
+}
+
+struct Page {
+    id: RecordingId,
+    positions: Range<u64>,
+}
+
+/// A channel's own end of its tape.
+pub struct TapeWriter {
+    library: Library,
+    tape: Arc<Tape>,
+    is_shared: bool,
+    programme: Option<Programme>,
+    pages: VecDeque<Page>,
+    /// The codes before this were indexed, or passed over.
+    offered: u64,
+}
+
+impl TapeWriter {
+    /// With a channel's name, other channels can match it.
+    pub fn new(library: Library, channel: Option<&str>) -> Self {
+        let reel = Reel {
+            channel: channel.unwrap_or_default().to_owned(),
+            ..Reel::default()
+        };
+        let mut tapes = library.shared.tapes.write();
+        tapes.tapes_made += 1;
+        let tape = Arc::new(Tape {
+            id: TapeId::fresh(),
+            number: tapes.tapes_made,
+            reel: RwLock::new(reel),
+        });
+        drop(tapes);
+        Self {
+            library,
+            tape,
+            is_shared: channel.is_some(),
+            programme: None,
+            pages: VecDeque::new(),
+            offered: 0,
+        }
+    }
+
+    pub fn id(&self) -> TapeId {
+        self.tape.id
+    }
+
+    pub fn push(&mut self, code: Code) {
+        self.tape.reel.write().codes.push_back(code);
+    }
+
+    pub fn codes(&self, frames: Range<u64>) -> Vec<Code> {
+        self.tape
+            .reel
+            .read()
+            .codes(code_at_frame(frames.start)..code_at_frame(frames.end))
+            .collect()
+    }
+
+    pub fn set_labels(&mut self, labels: Vec<Label>) {
+        self.set_programme(programme(&labels).filter(|_| self.is_shared));
+        self.tape.reel.write().labels = labels;
+    }
+
+    fn set_programme(&mut self, programme: Option<Programme>) {
+        let before = std::mem::replace(&mut self.programme, programme);
+        if before != programme {
+            let programmes = &mut self.library.shared.tapes.write().programmes;
+            before.map(|before| programmes.remove(&(before, self.tape.number)));
+            programmes.extend(programme.map(|now| ((now, self.tape.number), self.tape.clone())));
+        }
+    }
+
+    pub fn set_channel(&self, name: &str) {
+        name.clone_into(&mut self.tape.reel.write().channel);
+    }
+
+    pub fn is_younger_than(&self, other: &Tape) -> bool {
+        self.tape.number > other.number
+    }
+
+    pub fn owns(&self, recording: RecordingId) -> bool {
+        recording.0 >= FIRST_PAGE && self.pages.iter().any(|page| page.id == recording)
+    }
+
+    /// Indexes the codes since the last call, unless the library has them already.
+    pub fn offer(&mut self, are_new: bool) {
+        let end = self.tape.reel.read().end();
+        let start = std::mem::replace(&mut self.offered, end);
+        if !(self.is_shared && are_new) || start == end {
+            return;
+        }
+        let has_room =
+            |page: &Page| page.positions.end == start && start - page.positions.start < PAGE_CODES;
+        if !self.pages.back().is_some_and(has_room) {
+            let mut tapes = self.library.shared.tapes.write();
+            tapes.pages_made = tapes.pages_made.wrapping_add(1);
+            let id = RecordingId(FIRST_PAGE | tapes.pages_made);
+            tapes.pages.insert(id, (self.tape.clone(), start));
+            self.pages.push_back(Page {
+                id,
+                positions: start..start,
+            });
+        }
+        if let Some(page) = self.pages.back_mut() {
+            let codes: Vec<Code> = self.tape.reel.read().codes(start..end).collect();
+            let position = (start - page.positions.start) as usize;
+            self.library
+                .shared
+                .index
+                .write()
+                .add(page.id, position, &codes);
+            page.positions.end = end;
+        }
+    }
+
+    pub fn forget_before(&mut self, frame: u64) {
+        let position = code_at_frame(frame);
+        while let Some(page) = self
+            .pages
+            .pop_front_if(|page| page.positions.end <= position)
+        {
+            self.unindex(&page);
+        }
+        let keep = self
+            .pages
+            .front()
+            .map_or(position, |page| page.positions.start.min(position));
+        let mut reel = self.tape.reel.write();
+        let surplus = keep.min(reel.end()).saturating_sub(reel.first_code);
+        reel.codes.drain(..surplus as usize);
+        reel.first_code += surplus;
+    }
+
+    /// The channel that has been watched longer and is playing the same songs in the same order.
+    pub fn same_programme(&self) -> Option<Arc<Tape>> {
+        let own = self.programme?;
+        let tapes = self.library.shared.tapes.read();
+        tapes
+            .programmes
+            .range((own, 0)..(own, self.tape.number))
+            .next()
+            .map(|(_, tape)| tape.clone())
+    }
+
+    fn unindex(&self, page: &Page) {
+        self.library.shared.index.write().remove(page.id);
+        self.library.shared.tapes.write().pages.remove(&page.id);
+    }
+}
+
+impl Drop for TapeWriter {
+    fn drop(&mut self) {
+        self.pages.iter().for_each(|page| self.unindex(page));
+        self.set_programme(None);
+        let mut reel = self.tape.reel.write();
+        (reel.codes, reel.ended) = (VecDeque::new(), true);
+    }
+}
+
+impl Library {
+    pub fn locate(&self, recording: RecordingId) -> Option<Located> {
+        if recording.0 < FIRST_PAGE {
+            return Some(Located::Stored(SongId(recording.0)));
+        }
+        let (tape, first_code) = self.shared.tapes.read().pages.get(&recording)?.clone();
+        Some(Located::Live(tape, frame_of_code(first_code)))
+    }
+}
+
+impl Recordings for Library {
+    fn index(&self) -> impl Deref<Target = Index> {
+        self.shared.index.read()
+    }
+
+    fn read(
+        &self,
+        id: RecordingId,
+        positions: Range<usize>,
+        into: &mut Vec<Code>,
+    ) -> Option<Extent> {
+        match self.locate(id)? {
+            Located::Stored(song) => {
+                let codes = self.shared.store.codes(song, positions, into)?;
+                Some(Extent {
+                    codes,
+                    growing: false,
+                })
+            }
+            // A page reads on to the end of its tape, so that a match can be followed past it.
+            Located::Live(tape, first_frame) => {
+                let (reel, first) = (tape.reel.read(), code_at_frame(first_frame));
+                let codes = reel.end().saturating_sub(first) as usize;
+                let place = |position: usize| first + position.min(codes) as u64;
+                into.extend(reel.codes(place(positions.start)..place(positions.end)));
+                (!reel.ended).then_some(Extent {
+                    codes,
+                    growing: true,
+                })
+            }
+        }
+    }
+}
