@@ -1,0 +1,138 @@
+//! A piece that is not final yet, and everything done in its name that may have to be taken back.
+
+use super::{Frames, length, overlap};
+use crate::analysis::frames::frames_in;
+use crate::analysis::likeness::Sound;
+use crate::analysis::segments::Piece;
+use crate::library::{Library, Play, PlayId, TitleSource};
+use crate::model::{Kind, SongId};
+use jiff::Timestamp;
+
+pub(super) struct Airing {
+    pub frames: Frames,
+    /// What the audio alone suggests.
+    pub sounds_like: Kind,
+    pub kind: Kind,
+    pub song: Option<SongId>,
+    /// The id that it got while it matched nothing.
+    pub own: Option<SongId>,
+    /// The announcement that names it.
+    pub named_by: Option<u64>,
+    pub announced: Option<String>,
+    pub started: Option<Timestamp>,
+    pub sound: Option<Sound>,
+    /// The frames that other channels can vote for.
+    pub previewed: Frames,
+    given_title: Option<(SongId, String)>,
+    play: Option<(PlayId, Play)>,
+}
+
+impl Airing {
+    fn new(piece: &Piece) -> Self {
+        Self {
+            frames: piece.start_frame..piece.end_frame,
+            sounds_like: piece.kind,
+            kind: piece.kind,
+            song: None,
+            own: None,
+            named_by: None,
+            announced: None,
+            started: None,
+            sound: None,
+            previewed: 0..0,
+            given_title: None,
+            play: None,
+        }
+    }
+
+    /// Offers `text` as the song's title, in place of whatever this airing offered before.
+    pub fn give_title(&mut self, text: Option<&str>, library: &Library) {
+        let offer = self.song.zip(text);
+        if let Some((song, text)) = self
+            .given_title
+            .take_if(|(song, text)| offer != Some((*song, text)))
+        {
+            library.withdraw_title(song, &text);
+        }
+        if let Some((song, text)) =
+            offer.filter(|&(song, text)| library.offer_title(song, text, TitleSource::Station))
+        {
+            self.given_title = Some((song, text.to_owned()));
+        }
+    }
+
+    /// Brings its line in the history up to date. Without an `end`, it is still on.
+    pub fn write_play(&mut self, channel: &str, end: Option<Timestamp>, library: &Library) {
+        let Some(start) = self.started else { return };
+        let end = end.map(|end| end.max(start));
+        let is_current = self.play.as_ref().is_some_and(|(_, play)| {
+            (play.start, play.end, play.kind, play.song) == (start, end, self.kind, self.song)
+                && play.announced == self.announced
+                && play.channel == channel
+        });
+        if !is_current {
+            let announced = self.announced.clone();
+            let play = Play {
+                channel: channel.to_owned(),
+                start,
+                end,
+                kind: self.kind,
+                song: self.song,
+                announced,
+            };
+            self.play = library.write_play(self.play.take(), Some(play));
+        }
+    }
+
+    /// The piece never was. Its id lives on in `heir`, if it was part of that song.
+    fn dissolve(mut self, heir: Option<&mut Self>, library: &Library) {
+        self.give_title(None, library);
+        library.write_play(self.play.take(), None);
+        let Some(own) = self.own else { return };
+        match heir.map(|heir| *heir.own.get_or_insert(own)) {
+            Some(other) if other == own => library.withdraw_preview(own),
+            Some(other) => {
+                library.merge(other, own);
+                library.withdraw_preview(own);
+            }
+            None => library.discard(own),
+        }
+    }
+}
+
+/// Lays the airings over the segmenter's new `pieces`. Each goes on as the first piece of its kind
+/// that it shares a fair part with. Where ids were `shown`, those of the rest still resolve.
+pub(super) fn revise(
+    old: Vec<Airing>,
+    pieces: &[Piece],
+    shown: bool,
+    library: &Library,
+) -> Vec<Airing> {
+    let mut airings: Vec<Airing> = pieces.iter().map(Airing::new).collect();
+    let mut taken = vec![false; airings.len()];
+    let mut dissolved = Vec::new();
+    for mut airing in old {
+        let fair_part = (length(&airing.frames) / 2).clamp(1, frames_in(8.0));
+        let heir = airings.iter().position(|new| {
+            new.sounds_like == airing.sounds_like
+                && overlap(&new.frames, &airing.frames) >= fair_part
+        });
+        match heir {
+            Some(place) if !std::mem::replace(&mut taken[place], true) => {
+                let frames = airings[place].frames.clone();
+                if frames.start != airing.frames.start {
+                    airing.started = None;
+                }
+                airings[place] = Airing { frames, ..airing };
+            }
+            _ => dissolved.push((airing, heir)),
+        }
+    }
+    for (airing, heir) in dissolved {
+        airing.dissolve(
+            heir.filter(|_| shown).map(|place| &mut airings[place]),
+            library,
+        );
+    }
+    airings
+}

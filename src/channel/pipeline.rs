@@ -1,0 +1,288 @@
+//! A channel from the outside: samples and titles in, reports and events out.
+
+use super::clock::Clock;
+use super::run::{Context, Run};
+use super::titles::Titles;
+use super::{ChannelEvent, Report, Segment};
+use crate::analysis::frames::{FRAME_TICKS, Frame, Framer, frames_in};
+use crate::library::Library;
+use crate::model::{Kind, SongId, Ticks, Voter};
+use jiff::{SignedDuration, Timestamp};
+use std::collections::VecDeque;
+
+/// A little more than the longest rewind buffer.
+const TIMELINE: Ticks = Ticks::of_seconds(35.0 * 60.0);
+/// The bars show the votes of this long.
+const BAR_FRAMES: u64 = frames_in(30.0);
+/// After a longer outage, another song is on.
+const SHORT_OUTAGE: SignedDuration = SignedDuration::from_secs(90);
+/// Events that nobody takes are dropped past this many.
+const MOST_EVENTS: usize = 256;
+/// How far the level falls in a frame, in dB, so that a meter does not flicker.
+const LEVEL_FALL_DB: f32 = 1.5;
+
+#[derive(Clone, Debug)]
+pub struct PipelineOptions {
+    pub voter: Voter,
+    /// Whether the library may change.
+    pub learn: bool,
+    /// The name of a live channel: it writes history, and others match what it is playing.
+    pub history: Option<String>,
+}
+
+pub struct Pipeline {
+    options: PipelineOptions,
+    context: Context,
+    framer: Framer,
+    /// Absent until audio comes, and after an interruption.
+    run: Option<Box<Run>>,
+    now: Ticks,
+    level_db: f32,
+    /// Final segments, oldest first.
+    closed: VecDeque<Segment>,
+    events: VecDeque<ChannelEvent>,
+    interrupted_at: Option<Timestamp>,
+    hears_ourselves: bool,
+}
+
+impl Pipeline {
+    pub fn new(library: Library, options: PipelineOptions) -> Self {
+        if let Some(name) = &options.history {
+            library.begin_gap(name, Timestamp::now());
+        }
+        let context = Context {
+            library,
+            voter: options.voter,
+            learns: options.learn,
+            name: options.history.clone(),
+            clock: Clock::default(),
+            titles: Titles::default(),
+            broken_off: None,
+            events: VecDeque::new(),
+        };
+        Self {
+            options,
+            context,
+            framer: Framer::default(),
+            run: None,
+            now: Ticks::ZERO,
+            level_db: Frame::default().level_db,
+            closed: VecDeque::new(),
+            events: VecDeque::new(),
+            interrupted_at: None,
+            hears_ourselves: false,
+        }
+    }
+
+    /// All the audio so far.
+    pub fn now(&self) -> Ticks {
+        self.now
+    }
+
+    /// Says when the audio that is pushed next was on air. Without this there is no history.
+    pub fn anchor(&mut self, time: Timestamp) {
+        self.context.clock.anchor(self.now, time);
+    }
+
+    pub fn push(&mut self, mono: &[f32], sample_rate: u32) {
+        let mut framer = std::mem::take(&mut self.framer);
+        self.start_run();
+        framer.push(mono, sample_rate, |frame| self.analyse(frame));
+        self.framer = framer;
+        self.now += Ticks::of_samples(mono.len(), sample_rate);
+    }
+
+    /// In place of `push`, for frames that were computed elsewhere.
+    pub fn push_frame(&mut self, frame: &Frame) {
+        self.start_run();
+        self.analyse(frame);
+        self.now += FRAME_TICKS;
+    }
+
+    fn start_run(&mut self) {
+        if self.run.is_some() {
+            return;
+        }
+        let time = self.context.clock.time_of(self.now);
+        if let Some((name, time)) = self.context.name.as_ref().zip(time) {
+            self.context.library.end_gap(name, time);
+        }
+        let outage = time
+            .zip(self.interrupted_at)
+            .map(|(end, start)| end.duration_since(start));
+        self.context
+            .broken_off
+            .take_if(|_| outage.is_some_and(|outage| outage > SHORT_OUTAGE));
+        self.run = Some(Box::new(Run::new(self.now, &self.context)));
+    }
+
+    fn analyse(&mut self, frame: &Frame) {
+        self.level_db = frame.level_db.max(self.level_db - LEVEL_FALL_DB);
+        if let Some(run) = &mut self.run {
+            run.push(frame, &mut self.context);
+        }
+        self.collect_events();
+    }
+
+    fn collect_events(&mut self) {
+        while let Some(event) = self.context.events.pop_front() {
+            if let ChannelEvent::Closed { segment, .. } = &event {
+                self.closed.push_back(segment.clone());
+                while self
+                    .closed
+                    .pop_front_if(|old| old.end + TIMELINE < segment.end)
+                    .is_some()
+                {}
+            }
+            if self.events.len() == MOST_EVENTS {
+                self.events.pop_front();
+            }
+            self.events.push_back(event);
+        }
+    }
+
+    /// The station's title changed, at this point in the audio.
+    pub fn announce(&mut self, title: &str, advert: bool) {
+        let frame = self.run.as_ref().map_or(0, |run| run.now());
+        let is_change = self.context.titles.announce(frame, title, advert);
+        if let Some(run) = self.run.as_mut().filter(|_| is_change) {
+            run.title_changed();
+        }
+    }
+
+    /// Audio was lost, or has ended: what is on becomes final. Pushing again goes on after a gap.
+    pub fn interrupt(&mut self) {
+        let Some(run) = self.run.take() else { return };
+        run.finish(&mut self.context);
+        self.collect_events();
+        self.interrupted_at = std::mem::take(&mut self.context.clock).time_of(self.now);
+        if let Some((name, time)) = self.context.name.as_ref().zip(self.interrupted_at) {
+            self.context.library.begin_gap(name, time);
+        }
+        self.context.titles.restart();
+        self.framer = Framer::default();
+        self.level_db = Frame::default().level_db;
+    }
+
+    /// While a sound card hears tunewatch's own playback, that is no play and teaches nothing.
+    pub fn set_hearing_ourselves(&mut self, yes: bool) {
+        if self.hears_ourselves != yes {
+            let clock = self.context.clock;
+            self.interrupt();
+            self.hears_ourselves = yes;
+            self.context.clock = clock;
+            self.context.broken_off = None;
+            self.context.learns = self.options.learn && !yes;
+            self.context.name = self.options.history.clone().filter(|_| !yes);
+        }
+    }
+
+    pub fn set_name(&mut self, name: &str) {
+        for own in [&mut self.options.history, &mut self.context.name]
+            .into_iter()
+            .flatten()
+        {
+            name.clone_into(own);
+        }
+        self.run.iter().for_each(|run| run.rename(name));
+    }
+
+    pub fn report(&self) -> Report {
+        let library = &self.context.library;
+        let run = self.run.as_deref();
+        let on = run.and_then(|run| Some((run, run.airings.last()?)));
+        let votes = on
+            .filter(|(_, on)| on.kind == Kind::Music)
+            .map(|(run, on)| {
+                let from = on.frames.start.max(run.now().saturating_sub(BAR_FRAMES));
+                run.tally.shares(&(from..u64::MAX), library)
+            });
+        let on = on.map(|(run, on)| Segment {
+            end: self.now,
+            ..run.segment(on, library)
+        });
+        Report {
+            level_db: self.level_db,
+            announced: self.context.titles.latest().map(str::to_owned),
+            votes: votes.unwrap_or_default(),
+            sound: on.as_ref().and_then(|on| on.sound),
+            on,
+            silent_seconds: run.map_or(0.0, |run| run.faults.silent_seconds()),
+            looping: run.is_some_and(|run| run.faults.looping()),
+            relay_of: run.and_then(Run::relay_of),
+        }
+    }
+
+    /// The last 35 minutes, oldest first. The cuts of the last two may still move.
+    pub fn timeline(&self) -> Vec<Segment> {
+        let library = &self.context.library;
+        let mut segments: Vec<_> = self
+            .closed
+            .iter()
+            .map(|segment| segment.clone().described_by(library))
+            .collect();
+        if let Some(run) = self.run.as_ref().filter(|run| !run.airings.is_empty()) {
+            segments.extend(
+                run.airings
+                    .iter()
+                    .map(|airing| run.segment(airing, library)),
+            );
+            segments
+                .last_mut()
+                .into_iter()
+                .for_each(|on| on.end = self.now);
+        }
+        segments
+    }
+
+    pub fn segment_at(&self, at: Ticks) -> Option<Segment> {
+        self.timeline()
+            .into_iter()
+            .rfind(|segment| segment.start <= at)
+    }
+
+    /// The last two minutes of votes, oldest first. `None` found nothing close.
+    pub fn recent_votes(&self) -> Vec<Option<SongId>> {
+        self.run
+            .as_ref()
+            .map(|run| run.tally.recent(&self.context.library))
+            .unwrap_or_default()
+    }
+
+    pub fn pop_event(&mut self) -> Option<ChannelEvent> {
+        self.events.pop_front()
+    }
+
+    /// Makes everything final. Dropping the pipeline does too.
+    pub fn finish(&mut self) {
+        self.interrupt();
+    }
+}
+
+impl Drop for Pipeline {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            self.finish();
+        }
+    }
+}
+
+impl Segment {
+    /// With what the library now knows of its song.
+    pub(super) fn described_by(mut self, library: &Library) -> Self {
+        let row = self.song.and_then(|song| library.song(song));
+        self.song = row.as_ref().map(|row| row.song);
+        self.plays = row.as_ref().map_or(0, |row| row.plays);
+        // A song that was heard whole is better described by that than by its first seconds.
+        self.sound = self
+            .song
+            .and_then(|song| library.sound_of(song))
+            .or(self.sound);
+        self.cluster = row.as_ref().and_then(|row| row.cluster);
+        self.cluster = self
+            .cluster
+            .or_else(|| library.cluster_for(self.sound.as_ref()?));
+        self.title = row.and_then(|row| row.title);
+        self
+    }
+}

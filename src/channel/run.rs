@@ -1,0 +1,480 @@
+//! One unbroken run of a channel's audio: frames in, airings and final segments out.
+
+use super::airing::{self, Airing};
+use super::clock::Clock;
+use super::lesson::{self, Lesson, SHORTEST_SONG};
+use super::matches::{Matches, Target};
+use super::notes::Notes;
+use super::tally::Tally;
+use super::titles::Titles;
+use super::{ChannelEvent, Frames, Segment, hints, length, overlap};
+use crate::analysis::frames::{FRAME_TICKS, Frame, frames_in, seconds_of};
+use crate::analysis::recognition::{Coder, FaultWatch};
+use crate::analysis::segments::{Hint, Piece, Segmenter};
+use crate::analysis::timbre::{FRAMES_PER_PROTOTYPE, PROTOTYPE_FRAMES, Prototype};
+use crate::library::votes::Poll;
+use crate::library::{Edges, Label, Library, TapeWriter};
+use crate::model::{Kind, SongId, Ticks, Voter};
+use std::collections::VecDeque;
+
+/// Identity, titles and the history are brought up to date this often, and at each new cut.
+const STEP: u64 = frames_in(1.0);
+/// A piece is cut at this length whatever it sounds like, which bounds what a channel holds.
+const LONGEST_MUSIC: u64 = frames_in(20.0 * 60.0);
+const LONGEST_OTHER: u64 = frames_in(10.0 * 60.0);
+/// Relays lag by up to a minute, and commit as late as this channel does.
+const LABELS_KEPT: u64 = frames_in(5.0 * 60.0);
+
+/// What a run needs from its channel, and what outlives it.
+pub(super) struct Context {
+    pub library: Library,
+    pub voter: Voter,
+    pub learns: bool,
+    /// The channel's name, if it is live: it then writes history, and others can match it.
+    pub name: Option<String>,
+    pub clock: Clock,
+    pub titles: Titles,
+    /// The song that a short outage broke off.
+    pub broken_off: Option<SongId>,
+    pub events: VecDeque<ChannelEvent>,
+}
+
+pub(super) struct Run {
+    start: Ticks,
+    coder: Coder,
+    segmenter: Segmenter,
+    revision: u64,
+    tape: TapeWriter,
+    matches: Matches,
+    notes: Notes,
+    poll: Poll,
+    /// Where the song that the poll last voted on starts.
+    polled_from: u64,
+    sent_hints: Vec<Hint>,
+    new_spots: Vec<Frames>,
+    /// Of the final pieces of the last few minutes.
+    labels: VecDeque<Label>,
+    sound_blocks: u64,
+    pub airings: Vec<Airing>,
+    pub tally: Tally,
+    pub faults: FaultWatch,
+}
+
+impl Run {
+    pub fn new(start: Ticks, context: &Context) -> Self {
+        Self {
+            start,
+            coder: Coder::default(),
+            segmenter: Segmenter::default(),
+            revision: u64::MAX,
+            tape: TapeWriter::new(context.library.clone(), context.name.as_deref()),
+            matches: Matches::default(),
+            notes: Notes::default(),
+            poll: Poll::default(),
+            polled_from: 0,
+            sent_hints: Vec::new(),
+            new_spots: Vec::new(),
+            labels: VecDeque::new(),
+            sound_blocks: 0,
+            airings: Vec::new(),
+            tally: Tally::default(),
+            faults: FaultWatch::default(),
+        }
+    }
+
+    pub fn now(&self) -> u64 {
+        self.notes.frames()
+    }
+
+    fn ticks(&self, frame: u64) -> Ticks {
+        self.start + Ticks(frame * FRAME_TICKS.0)
+    }
+
+    pub fn push(&mut self, frame: &Frame, context: &mut Context) {
+        let probe = self.coder.push(frame);
+        self.faults.push(frame, probe.as_ref());
+        if let Some(probe) = probe {
+            probe
+                .code()
+                .into_iter()
+                .for_each(|code| self.tape.push(code));
+            self.matches.push(&probe, &context.library, |recording| {
+                self.tape.owns(recording)
+            });
+        }
+        self.segmenter.push(frame);
+        let prototype = self
+            .notes
+            .push(frame, self.airings.iter().map(|airing| airing.frames.start));
+        if self.now().is_multiple_of(STEP) || self.segmenter.revision() != self.revision {
+            self.send_hints(false);
+            self.step(context, false);
+        }
+        if let Some(prototype) = prototype {
+            self.vote(&prototype, context);
+        }
+    }
+
+    pub fn title_changed(&mut self) {
+        self.segmenter.hint(Hint::Title(self.now()));
+        self.matches.wake();
+    }
+
+    pub fn rename(&self, name: &str) {
+        self.tape.set_channel(name);
+    }
+
+    /// Commits everything.
+    pub fn finish(mut self, context: &mut Context) {
+        self.matches.finish(&context.library);
+        self.send_hints(true);
+        self.segmenter.finish();
+        self.step(context, true);
+    }
+
+    pub fn relay_of(&self) -> Option<String> {
+        let repeated = self
+            .matches
+            .repeated_tape()
+            .filter(|tape| self.tape.is_younger_than(tape));
+        repeated
+            .cloned()
+            .or_else(|| self.tape.same_programme())
+            .map(|tape| tape.channel())
+    }
+
+    fn send_hints(&mut self, ended: bool) {
+        let now = self.now();
+        let findings = hints::read(self.matches.hits(), self.tape.id(), now, ended);
+        for hint in findings
+            .hints
+            .iter()
+            .filter(|hint| !self.sent_hints.contains(hint))
+        {
+            self.segmenter.hint(hint.clone());
+        }
+        (self.sent_hints, self.new_spots) = (findings.hints, findings.new_spots);
+        if let Some(on) = self.airings.last() {
+            let longest = if on.sounds_like == Kind::Music {
+                LONGEST_MUSIC
+            } else {
+                LONGEST_OTHER
+            };
+            if length(&on.frames) > longest {
+                self.segmenter
+                    .hint(Hint::Cut(on.frames.start + longest - SHORTEST_SONG));
+            }
+        }
+    }
+
+    fn step(&mut self, context: &mut Context, ended: bool) {
+        let mut pieces: Vec<Piece> =
+            std::iter::from_fn(|| self.segmenter.pop_committed()).collect();
+        let committed = pieces.len();
+        pieces.extend_from_slice(self.segmenter.provisional());
+        let is_revised =
+            std::mem::replace(&mut self.revision, self.segmenter.revision()) != self.revision;
+        let was_on = self.airings.last().map(|on| on.frames.start);
+        let old = std::mem::take(&mut self.airings);
+        let mut airings = airing::revise(old, &pieces, context.name.is_some(), &context.library);
+        if airings.last().map(|on| on.frames.start) != was_on {
+            self.matches.wake();
+        }
+
+        let sound_is_stale =
+            std::mem::replace(&mut self.sound_blocks, self.notes.blocks()) != self.sound_blocks;
+        let mut taken_titles = Vec::new();
+        let count = airings.len();
+        for (place, airing) in airings.iter_mut().enumerate() {
+            let is_last = place + 1 == count;
+            let firm = Edges {
+                start: airing.frames.start > 0,
+                end: !is_last,
+            };
+            self.identify(airing, firm, &mut taken_titles, context);
+            airing.started = airing
+                .started
+                .or_else(|| context.clock.time_of(self.ticks(airing.frames.start)));
+            if context.name.is_some() && (is_revised || (sound_is_stale && is_last)) {
+                airing.sound = (airing.kind == Kind::Music)
+                    .then(|| self.notes.sound(&airing.frames))
+                    .flatten();
+            }
+        }
+        for place in 0..count {
+            let end = match airings.get(place + 1) {
+                Some(next) => next.started,
+                None => ended
+                    .then(|| context.clock.time_of(self.ticks(self.now())))
+                    .flatten(),
+            };
+            let airing = &mut airings[place];
+            if place < committed {
+                let firm = Edges {
+                    start: airing.frames.start > 0,
+                    end: place + 1 < count,
+                };
+                self.commit(airing, firm, context);
+            }
+            if let Some(name) = &context.name {
+                airing.write_play(name, end, &context.library);
+            }
+        }
+        airings.drain(..committed);
+        self.airings = airings;
+        self.publish();
+        if committed > 0 {
+            self.forget_committed(context);
+        }
+    }
+
+    /// Decides what an airing is, by all that is known so far.
+    fn identify(
+        &self,
+        airing: &mut Airing,
+        firm: Edges,
+        taken_titles: &mut Vec<u64>,
+        context: &mut Context,
+    ) {
+        let Context {
+            library, titles, ..
+        } = context;
+        let frames = airing.frames.clone();
+        let claims = self.matches.claims(&frames, library);
+        let naming = |kind| lesson::naming(&claims, &frames, firm, kind).map(|claim| claim.song);
+        let announced = titles.over(&frames);
+        let is_advert = announced.is_some_and(|announced| announced.advert);
+        let before = airing.song;
+        (airing.kind, airing.song) = match (airing.sounds_like, naming(Kind::Spot)) {
+            (Kind::Silence, _) => (Kind::Silence, None),
+            (_, Some(spot)) => (Kind::Spot, Some(spot)),
+            _ if is_advert || self.is_new_spot(&frames) => (Kind::Spot, None),
+            (Kind::Music, _) => (Kind::Music, naming(Kind::Music)),
+            (kind, _) => (kind, None),
+        };
+
+        airing.own = airing.own.filter(|&own| library.known(own).is_some());
+        if airing.kind != Kind::Music {
+            airing
+                .own
+                .take()
+                .into_iter()
+                .for_each(|own| library.discard(own));
+        } else if airing.song.is_none() && context.learns && length(&frames) >= SHORTEST_SONG {
+            airing.own.get_or_insert_with(|| library.add(Kind::Music));
+        }
+        airing.song = airing.song.or(airing.own);
+        self.preview(airing, library);
+
+        let channel = context.name.as_deref().unwrap_or_default();
+        let title = (airing.kind == Kind::Music)
+            .then(|| titles.naming(&frames, taken_titles, channel))
+            .flatten();
+        airing.named_by = title.map(|title| title.frame);
+        taken_titles.extend(airing.named_by.filter(|_| airing.song.is_some()));
+        // In a piece's first seconds, the title in force may still be the last one's.
+        let settled =
+            announced.filter(|_| firm.end || !firm.start || length(&frames) >= 2 * SHORTEST_SONG);
+        airing.announced = title
+            .or(settled)
+            .map(|title| title.text.clone())
+            .filter(|text| !text.is_empty());
+        airing.give_title(
+            title
+                .filter(|_| context.learns)
+                .map(|title| title.text.as_str()),
+            library,
+        );
+
+        let resolved = |song: Option<SongId>| song.map(|song| library.resolve(song));
+        if let Some(song) = resolved(airing.song).filter(|&song| Some(song) != resolved(before))
+            && airing.kind == Kind::Music
+            && !firm.end
+        {
+            context.events.push_back(ChannelEvent::SongStarted {
+                song,
+                title: library.title(song),
+            });
+        }
+    }
+
+    fn is_new_spot(&self, frames: &Frames) -> bool {
+        self.new_spots
+            .iter()
+            .any(|spot| 10 * overlap(spot, frames) >= 6 * length(frames))
+    }
+
+    /// Lets the other channels vote for a new song, and refreshes that ever more rarely as it grows.
+    fn preview(&self, airing: &mut Airing, library: &Library) {
+        let Some(own) = airing.own else { return };
+        let (frames, shown) = (&airing.frames, &airing.previewed);
+        if airing.song.map(|song| library.resolve(song)) != Some(library.resolve(own)) {
+            if !std::mem::take(&mut airing.previewed).is_empty() {
+                library.withdraw_preview(own);
+            }
+        } else if frames.start != shown.start
+            || frames.end.abs_diff(shown.end) > length(shown) / 4 + STEP
+        {
+            library.preview(own, seconds_of(length(frames)), &self.notes.timbre(frames));
+            airing.previewed = frames.clone();
+        }
+    }
+
+    fn commit(&mut self, airing: &mut Airing, firm: Edges, context: &mut Context) {
+        let library = &context.library;
+        let frames = airing.frames.clone();
+        let mut hook = None;
+        if context.learns {
+            let _turn = library.take_turn();
+            let claims = self.matches.claims(&frames, library);
+            let lesson = Lesson {
+                library,
+                tape: &self.tape,
+                notes: &self.notes,
+                frames: frames.clone(),
+                firm,
+                claims: &claims,
+            };
+            match (airing.kind, airing.song) {
+                (Kind::Music, Some(song)) => {
+                    let learned = lesson.music(song, airing.own);
+                    if let Some(own) = airing.own {
+                        library.withdraw_preview(own);
+                    }
+                    airing.song = Some(learned.song);
+                    let title = context.titles.text_at(airing.named_by);
+                    airing.give_title(title, library);
+                    context
+                        .titles
+                        .settle(&frames, learned.song, airing.named_by, library);
+                    if let Some(first_part) = context.broken_off.filter(|_| !firm.start) {
+                        lesson.resume(first_part, learned.song);
+                    }
+                    hook = learned.hook;
+                }
+                (Kind::Spot, Some(spot)) => library.heard(spot, 0.0),
+                (Kind::Spot, None) if self.is_new_spot(&frames) => {
+                    let spot = lesson.new_spot();
+                    library.heard(spot, 0.0);
+                    airing.song = Some(spot);
+                }
+                (Kind::Silence, _) => {}
+                _ => lesson.pool(self.is_echo(&frames)),
+            }
+        }
+        context.broken_off = airing
+            .song
+            .filter(|_| airing.kind == Kind::Music && !firm.end);
+        self.labels.push_back(Label {
+            frames: frames.clone(),
+            kind: airing.kind,
+            song: airing.song,
+        });
+        let segment = self.segment(airing, library);
+        let at = |seconds| segment.start + Ticks::of_seconds(seconds);
+        let hook = hook.map(|hook| at(hook.start)..at(hook.end));
+        let votes = if airing.kind == Kind::Music {
+            self.tally.shares(&frames, library)
+        } else {
+            Vec::new()
+        };
+        context.events.push_back(ChannelEvent::Closed {
+            segment,
+            votes,
+            hook,
+        });
+    }
+
+    /// Whether an older channel carried these frames too, and so keeps them.
+    fn is_echo(&self, frames: &Frames) -> bool {
+        let on_older_tape = |target: &Target| matches!(target, Target::Live(tape, _) if self.tape.is_younger_than(tape));
+        let echoes = self
+            .matches
+            .hits()
+            .iter()
+            .filter(|hit| on_older_tape(&hit.target));
+        10 * echoes
+            .map(|hit| overlap(&hit.lock.frames, frames))
+            .sum::<u64>()
+            >= 7 * length(frames)
+    }
+
+    pub fn segment(&self, airing: &Airing, library: &Library) -> Segment {
+        let segment = Segment {
+            start: self.ticks(airing.frames.start),
+            end: self.ticks(airing.frames.end),
+            kind: airing.kind,
+            song: airing.song,
+            title: None,
+            cluster: None,
+            plays: 0,
+            started: airing.started,
+            sound: airing.sound,
+        };
+        segment.described_by(library)
+    }
+
+    /// Shows the other channels this one's new codes, and what it takes them for.
+    fn publish(&mut self) {
+        self.tape.offer(self.matches.open().is_none());
+        let now = self.now();
+        while self
+            .labels
+            .pop_front_if(|label| label.frames.end + LABELS_KEPT < now)
+            .is_some()
+        {}
+        let open = self.airings.iter().map(|airing| {
+            let end = if airing.frames.end >= now {
+                u64::MAX
+            } else {
+                airing.frames.end
+            };
+            Label {
+                frames: airing.frames.start..end,
+                kind: airing.kind,
+                song: airing.song,
+            }
+        });
+        self.tape
+            .set_labels(self.labels.iter().cloned().chain(open).collect());
+    }
+
+    fn forget_committed(&mut self, context: &mut Context) {
+        let frame = self
+            .airings
+            .first()
+            .map_or(self.now(), |airing| airing.frames.start);
+        self.tape.forget_before(frame);
+        self.notes.forget_before(frame);
+        self.matches.forget_before(frame);
+        self.tally.forget_before(frame);
+        context.titles.forget_before(frame);
+    }
+
+    fn vote(&mut self, prototype: &Prototype, context: &Context) {
+        let now = self.now();
+        let Some(on) = self.airings.last().filter(|on| on.kind == Kind::Music) else {
+            return;
+        };
+        // A window that reaches back past the cut is partly the last song.
+        let Some(frames_past) = (now - on.frames.start).checked_sub(PROTOTYPE_FRAMES as u64) else {
+            return;
+        };
+        if std::mem::replace(&mut self.polled_from, on.frames.start) != on.frames.start {
+            self.poll = Poll::default();
+        }
+        let library = &context.library;
+        let is_new =
+            on.song.map(|song| library.resolve(song)) == on.own.map(|own| library.resolve(own));
+        // The paper's voters stay as the paper has them.
+        let is_locked = context.voter == Voter::Adaptive && self.matches.open().is_some();
+        if let Some(song) = on.song.filter(|_| is_locked && !is_new) {
+            return self.tally.push(now, Some(song));
+        }
+        let position = (frames_past / FRAMES_PER_PROTOTYPE) as usize;
+        if let Some(vote) = library.vote(&mut self.poll, context.voter, prototype, position, on.own)
+        {
+            self.tally.push(now, vote.close.then_some(vote.song));
+        }
+    }
+}
