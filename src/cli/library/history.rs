@@ -1,0 +1,117 @@
+//! The history as a table, JSON or CSV.
+
+use super::{Ask, clock, explain_if_empty, unexpected};
+use crate::cli::output;
+use crate::files::{Answer, Request};
+use crate::model::{HistoryFilter, PlayRow};
+use crate::text::spreadsheet_safe;
+use anyhow::Result;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use std::io::{self, Write};
+
+/// Rows in one answer, so that years of history need not fit in memory.
+const PAGE_ROWS: usize = 50_000;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only plays whose title or announcement holds all these words
+    words: Vec<String>,
+    #[arg(long, value_name = "NAME")]
+    channel: Option<String>,
+    /// From then on: 12h, 2026-05-01, or an RFC 3339 time
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    since: Option<Timestamp>,
+    /// Up to then, written like --since
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    until: Option<Timestamp>,
+    /// Print CSV that is safe to open in a spreadsheet
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
+}
+
+/// A time ago such as `12h` or `2d`, a local date with or without a time, or an RFC 3339 time.
+pub fn parse_time(text: &str) -> Result<Timestamp, String> {
+    let local = || text.parse::<jiff::civil::DateTime>()?.to_zoned(TimeZone::system());
+    let ago = || jiff::Zoned::now().checked_sub(text.parse::<jiff::Span>()?.abs());
+    let time = text.parse().or_else(|_| local().or_else(|_| ago()).map(|time| time.timestamp()));
+    time.map_err(|_| "write it like 90m, 12h, 2d, 2026-05-01, '2026-05-01 18:00' or 2026-05-01T18:00:00Z".to_owned())
+}
+
+pub fn run(Args { words, channel, since, until, csv }: Args, json: bool, ask: Ask) -> Result<()> {
+    let mut filter = HistoryFilter { channel, since, until, text: words.join(" "), limit: Some(PAGE_ROWS), ..HistoryFilter::default() };
+    loop {
+        let Answer::History(rows) = ask(Request::History(filter.clone()))? else { return unexpected() };
+        let is_first = filter.offset == 0;
+        if is_first {
+            explain_if_empty(&rows, json || csv, "no plays match. The history grows while `tunewatch` or `tunewatch serve` runs");
+        }
+        if csv {
+            io::stdout().write_all(&as_csv(&rows, is_first)?)?;
+        } else {
+            print(&rows, json)?;
+        }
+        if rows.len() < PAGE_ROWS {
+            return Ok(());
+        }
+        filter.offset += PAGE_ROWS;
+    }
+}
+
+fn print(rows: &[PlayRow], json: bool) -> io::Result<()> {
+    let zone = TimeZone::system();
+    output::table(rows, json, ["START", "LENGTH", "CHANNEL", "KIND", "SONG", "TITLE"], |row| {
+        let announced = row.announced.as_ref().map(|text| format!("\"{text}\""));
+        [
+            row.start.to_zoned(zone.clone()).strftime("%F %T").to_string(),
+            clock(row.seconds),
+            row.channel.clone(),
+            row.kind.to_string(),
+            row.song.map(|song| song.to_string()).unwrap_or_default(),
+            row.title.clone().or(announced).unwrap_or_default(),
+        ]
+    })
+}
+
+fn as_csv(rows: &[PlayRow], with_heading: bool) -> Result<Vec<u8>> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    if with_heading {
+        writer.write_record(["channel", "start", "seconds", "kind", "song", "title", "announced"])?;
+    }
+    for row in rows {
+        let [title, announced] = [&row.title, &row.announced].map(|text| text.as_deref().map(spreadsheet_safe));
+        writer.serialize((spreadsheet_safe(&row.channel), row.start, row.seconds, row.kind, row.song, title, announced))?;
+    }
+    Ok(writer.into_inner()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Kind, SongId};
+
+    #[test]
+    fn times_are_read_as_people_write_them() {
+        assert_eq!(parse_time("1970-01-01T02:00:00+01:00").unwrap().as_second(), 3600);
+        let noon = parse_time("2026-05-01 12:00").unwrap();
+        assert_eq!(noon.duration_since(parse_time("2026-05-01").unwrap()).as_hours(), 12);
+        assert_eq!(parse_time("90m").unwrap().duration_until(Timestamp::now()).as_mins(), 90);
+        assert!(parse_time("yesterday").is_err());
+    }
+
+    #[test]
+    fn a_title_cannot_become_a_formula() {
+        let row = PlayRow {
+            channel: "@home".into(),
+            start: Timestamp::UNIX_EPOCH,
+            seconds: 2.5,
+            kind: Kind::Music,
+            song: Some(SongId(7)),
+            title: Some("=SUM(1,2)".into()),
+            announced: None,
+            cluster: None,
+        };
+        let csv = String::from_utf8(as_csv(&[row], false).unwrap()).unwrap();
+        assert_eq!(csv, "'@home,1970-01-01T00:00:00Z,2.5,music,7,\"'=SUM(1,2)\",\n");
+    }
+}

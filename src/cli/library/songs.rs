@@ -1,0 +1,108 @@
+//! Listing and editing songs.
+
+use super::{Ask, clock, explain_if_empty, name, unexpected};
+use crate::cli::output;
+use crate::files::{Answer, Request};
+use crate::model::{ClusterId, Rating, SongFilter, SongId, SongOrder, SongRow};
+use anyhow::{Result, bail};
+use std::io::{self, IsTerminal, Write};
+
+const NO_SONGS: &str = "no songs are known yet. They come from listening, or from `tunewatch learn FOLDER`";
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List the songs and spots in the library
+    #[command(after_help = "Example:\n  tunewatch songs --sort taste --limit 20")]
+    Songs {
+        /// Only titles that hold all these words
+        words: Vec<String>,
+        #[arg(long, default_value = "id")]
+        sort: SongOrder,
+        /// Only the songs of this cluster
+        #[arg(long, value_name = "ID")]
+        cluster: Option<u32>,
+        #[arg(long, value_name = "N")]
+        limit: Option<usize>,
+    },
+    /// Give a song your own title, which no station overrules
+    #[command(after_help = "Example:\n  tunewatch rename 42 'Artist - Title'")]
+    Rename { song: u32, title: String },
+    /// Undo every merge into a song, for good
+    Split { song: u32 },
+    /// Forget a song. Its plays stay in the history
+    Forget {
+        song: u32,
+        /// Do not ask first
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// List the groups that the songs have formed
+    Clusters,
+}
+
+pub fn run(command: Command, json: bool, ask: Ask) -> Result<()> {
+    let mut songs = |request| match ask(request)? {
+        Answer::Songs(rows) => Ok(rows),
+        _ => unexpected(),
+    };
+    match command {
+        Command::Songs { words, sort, cluster, limit } => {
+            let filter = SongFilter { text: words.join(" "), cluster: cluster.map(ClusterId), order: sort, offset: 0, limit };
+            let why = if words.is_empty() && cluster.is_none() { NO_SONGS } else { "no song matches" };
+            let rows = songs(Request::Songs(filter))?;
+            explain_if_empty(&rows, json, why);
+            print(&rows, json)
+        }
+        Command::Rename { song, title } => print(&songs(Request::Rename(SongId(song), title))?, json),
+        Command::Split { song } => print(&songs(Request::Split(SongId(song)))?, json),
+        Command::Forget { song, yes } => {
+            for row in songs(Request::Song(SongId(song)))? {
+                let name = name(row.song, &row.title);
+                if !yes && !is_confirmed(&name)? {
+                    bail!("{name} was kept. Answer y, or pass --yes, to forget it");
+                }
+                songs(Request::Forget(row.song))?;
+                output::done(&format!("Forgot {name}. Its plays stay in the history."), json)?;
+            }
+            Ok(())
+        }
+        Command::Clusters => clusters(json, ask),
+    }
+}
+
+fn is_confirmed(name: &str) -> io::Result<bool> {
+    let ending = if io::stdin().is_terminal() { " " } else { "\n" };
+    write!(io::stderr(), "Forget {name}? [y/N]{ending}")?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}
+
+fn print(rows: &[SongRow], json: bool) -> Result<()> {
+    let heading = ["SONG", "KIND", "LENGTH", "PLAYS", "CLUSTER", "RATING", "TITLE"];
+    Ok(output::table(rows, json, heading, |row| {
+        let rating = match row.rating {
+            Some(Rating::Liked) => "liked",
+            Some(Rating::Disliked) => "disliked",
+            None => "",
+        };
+        [
+            row.song.to_string(),
+            row.kind.to_string(),
+            clock(row.seconds),
+            row.plays.to_string(),
+            row.cluster.map(|cluster| cluster.0.to_string()).unwrap_or_default(),
+            rating.to_owned(),
+            row.title.clone().unwrap_or_default(),
+        ]
+    })?)
+}
+
+fn clusters(json: bool, ask: Ask) -> Result<()> {
+    let Answer::Clusters(rows) = ask(Request::Clusters)? else { return unexpected() };
+    explain_if_empty(&rows, json, NO_SONGS);
+    Ok(output::table(&rows, json, ["CLUSTER", "SONGS", "SOUND", "MOST TYPICAL"], |row| {
+        let typical: Vec<String> = row.typical.iter().take(2).map(|song| name(song.song, &song.title)).collect();
+        [row.cluster.0.to_string(), row.size.to_string(), row.description.clone(), typical.join(", ")]
+    })?)
+}

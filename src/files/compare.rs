@@ -1,0 +1,118 @@
+//! Which song a file is, and which songs it sounds like.
+
+use super::{FilesError, shown};
+use crate::analysis::frames::Framer;
+use crate::analysis::likeness::{Listener, Moments, Sound};
+use crate::analysis::recognition::Excerpt;
+use crate::library::index::{self, Match};
+use crate::library::{Library, LibraryError, Located};
+use crate::model::{Kind, Neighbour, SongId};
+use crate::source::file::AudioFile;
+use serde::{Deserialize, Serialize};
+use std::ffi::OsString;
+use std::path::Path;
+
+/// A library may hold a recording a few times over: whole, edited, and as a clip.
+const MOST_COPIES: usize = 4;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Identified {
+    pub song: Option<SongId>,
+    pub title: Option<String>,
+    pub score: Option<f32>,
+    /// Where in the song the excerpt starts, in seconds.
+    pub offset: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Subject {
+    File(OsString),
+    Song(SongId),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Similar {
+    pub matches: Vec<Neighbour>,
+}
+
+/// Names the song in the first two minutes of a file.
+pub fn identify(library: &Library, path: &Path) -> Result<Identified, FilesError> {
+    let (mut file, mut excerpt) = (AudioFile::open(path)?, Excerpt::default());
+    while !excerpt.is_full()
+        && let Some(audio) = file.next_mono()?
+    {
+        excerpt.push(audio.samples, audio.sample_rate);
+    }
+    Ok(
+        find(library, &excerpt, &[]).map_or_else(Identified::default, |(song, found)| Identified {
+            song: Some(song),
+            title: library.title(song),
+            score: Some(found.score),
+            offset: Some((found.offset_seconds * 100.0).round() / 100.0),
+        }),
+    )
+}
+
+/// The best match among the listed songs, `but` some.
+fn find(library: &Library, excerpt: &Excerpt, but: &[SongId]) -> Option<(SongId, Match)> {
+    let song_of = |recording| match library.locate(recording)? {
+        Located::Stored(id) => library
+            .known(id)
+            .filter(|known| known.kind != Kind::Talk)
+            .map(|known| known.song),
+        Located::Live(..) => None,
+    };
+    let found = index::identify(excerpt, library, |recording| {
+        song_of(recording).is_none_or(|song| but.contains(&song))
+    })?;
+    Some((song_of(found.recording)?, found))
+}
+
+/// The songs that sound most like a file or song, never the same recording.
+pub fn similar(library: &Library, subject: &Subject, limit: usize) -> Result<Similar, FilesError> {
+    let (sound, same) = match subject {
+        Subject::Song(id) => {
+            let song = library.song(*id).ok_or(LibraryError::NoSuchSong(*id))?.song;
+            let sound = library
+                .sound_of(song)
+                .ok_or_else(|| FilesError::NothingToCompare(format!("song {id}")))?;
+            (sound, vec![song])
+        }
+        Subject::File(path) => {
+            let mut excerpt = Excerpt::default();
+            let sound = listen(Path::new(path), |samples, rate| excerpt.push(samples, rate))?;
+            let mut same = Vec::from_iter(library.with_sound(&sound));
+            while same.len() < MOST_COPIES
+                && let Some((song, _)) = find(library, &excerpt, &same)
+            {
+                same.push(song);
+            }
+            (sound, same)
+        }
+    };
+    Ok(Similar {
+        matches: library.nearest(&sound, limit, &same),
+    })
+}
+
+/// What a whole file sounds like. [`Library::likeness`] compares two.
+pub fn sound_of(path: &Path) -> Result<Sound, FilesError> {
+    listen(path, |_, _| ())
+}
+
+fn listen(path: &Path, mut also: impl FnMut(&[f32], u32)) -> Result<Sound, FilesError> {
+    let mut file = AudioFile::open(path)?;
+    let (mut framer, mut listener, mut sum) =
+        (Framer::default(), Listener::default(), Moments::default());
+    while let Some(audio) = file.next_mono()? {
+        also(audio.samples, audio.sample_rate);
+        framer.push(audio.samples, audio.sample_rate, |frame| {
+            listener
+                .push(frame)
+                .iter()
+                .for_each(|moments| sum += moments);
+        });
+    }
+    sum.sound()
+        .ok_or_else(|| FilesError::NothingToCompare(shown(path)))
+}

@@ -1,0 +1,302 @@
+//! Learning from the air.
+
+use crate::studio::{Channel, RATE, part, play_together, silence, song, songs};
+use tunewatch::library::Library;
+use tunewatch::model::{HistoryFilter, Kind, PlayRow, SongId};
+use tunewatch::synth;
+
+fn library() -> Library {
+    Library::temporary().unwrap()
+}
+
+fn history(library: &Library, channel: &str) -> Vec<PlayRow> {
+    let filter = HistoryFilter {
+        channel: Some(channel.into()),
+        ..HistoryFilter::default()
+    };
+    library.history(&filter).unwrap().rows
+}
+
+fn plays(library: &Library, channel: &str) -> Vec<PlayRow> {
+    history(library, channel)
+        .into_iter()
+        .filter(|row| row.kind != Kind::Gap)
+        .collect()
+}
+
+/// Plays `audio` on a channel of its own, and returns the songs that it was cut into.
+fn air(library: &Library, audio: &[f32]) -> Vec<SongId> {
+    let segments = Channel::new(library, "once").play(audio).finish();
+    segments
+        .iter()
+        .filter_map(|segment| segment.song)
+        .map(|song| library.resolve(song))
+        .collect()
+}
+
+#[test]
+fn a_new_song_has_an_id_a_play_and_votes_within_twenty_seconds() {
+    let library = library();
+    let (mut one, mut other) = (
+        Channel::new(&library, "one"),
+        Channel::new(&library, "other"),
+    );
+    play_together(&mut [
+        (&mut one, &song(1, 60.0)[..20 * RATE as usize]),
+        (&mut other, part(&song(7, 60.0), 0.0, 20.0)),
+    ]);
+    assert!(one.song().is_some() && one.song() != other.song());
+    let votes = one.pipeline.report().votes;
+    assert!(
+        !votes.is_empty() && votes.iter().all(|vote| vote.song != one.song()),
+        "{votes:?}"
+    );
+    assert_eq!(plays(&library, "one").last().unwrap().song, one.song());
+}
+
+#[test]
+fn a_replay_is_named_within_seconds_and_gets_the_votes() {
+    let (library, audio) = (library(), song(2, 90.0));
+    let first = air(&library, &audio);
+    air(&library, &song(8, 60.0));
+    let quieter: Vec<f32> = audio.iter().map(|sample| sample * 0.3).collect();
+    let mut channel = Channel::new(&library, "again");
+    assert_eq!(
+        channel.play(part(&quieter, 41.3, 48.0)).song(),
+        Some(first[0])
+    );
+    let votes = channel
+        .play(part(&quieter, 48.0, 80.0))
+        .pipeline
+        .report()
+        .votes;
+    assert!(
+        votes[0].song == Some(first[0]) && votes[0].share >= 0.95,
+        "{votes:?}"
+    );
+    channel.finish();
+    assert_eq!(library.song(first[0]).unwrap().plays, 2);
+    assert_eq!(library.song_count(), 2);
+}
+
+#[test]
+fn one_song_on_two_channels_is_one_entry_with_the_title_that_either_gave() {
+    for lag in [0.0, 0.4, 14.0] {
+        let (library, audio) = (library(), song(3, 70.0));
+        let (mut source, mut relay) = (
+            Channel::new(&library, "source"),
+            Channel::new(&library, "relay"),
+        );
+        source.play(part(&audio, 0.0, lag));
+        relay.announce("Band - Song");
+        play_together(&mut [
+            (&mut source, part(&audio, lag, 70.0)),
+            (&mut relay, part(&audio, 0.0, 70.0 - lag)),
+        ]);
+        assert_eq!(source.song(), relay.song(), "{lag} s behind");
+        assert_eq!(relay.pipeline.report().relay_of.as_deref(), Some("source"));
+        assert_eq!(source.pipeline.report().relay_of, None);
+        source.finish();
+        relay.finish();
+        let music = songs(&library, Kind::Music);
+        assert_eq!(
+            (music.len(), music[0].plays),
+            (1, 2),
+            "{lag} s behind: {music:?}"
+        );
+        let play = &plays(&library, "source")[0];
+        assert_eq!(
+            (play.title.as_deref(), &play.announced),
+            (Some("Band - Song"), &None)
+        );
+    }
+}
+
+#[test]
+fn a_later_airing_completes_a_song_that_was_joined_halfway_or_cut_short() {
+    let audio = song(4, 120.0);
+    for (start, end) in [(70.0, 120.0), (0.0, 45.0), (0.0, 108.0)] {
+        let library = library();
+        let first = air(&library, part(&audio, start, end));
+        assert_eq!(air(&library, &audio), first);
+        let music = songs(&library, Kind::Music);
+        assert!(music.len() == 1 && music[0].seconds > 118.0, "{music:?}");
+        for at in [10.0, 110.0] {
+            assert_eq!(
+                Channel::new(&library, "again")
+                    .play(part(&audio, at, at + 8.0))
+                    .song(),
+                Some(first[0])
+            );
+        }
+    }
+}
+
+#[test]
+fn a_whole_airing_joins_two_fragments_and_split_parts_them_for_good() {
+    let (library, audio) = (library(), song(5, 140.0));
+    let head = air(&library, part(&audio, 0.0, 50.0))[0];
+    let tail = library.resolve(air(&library, part(&song(11, 140.0), 90.0, 140.0))[0]);
+    library.merge(head, tail);
+    assert_eq!((library.resolve(tail), library.song_count()), (head, 1));
+    assert_eq!(library.split(tail).unwrap(), [head, tail]);
+    library.merge(head, tail);
+    assert_eq!(library.resolve(tail), tail);
+    assert_eq!(
+        plays(&library, "once")
+            .iter()
+            .map(|play| play.song.unwrap())
+            .collect::<Vec<_>>(),
+        [head, tail]
+    );
+
+    let library = self::library();
+    let head = air(&library, part(&audio, 0.0, 50.0))[0];
+    air(&library, part(&audio, 90.0, 140.0));
+    assert_eq!(air(&library, &audio), [head]);
+    assert_eq!(library.song_count(), 1);
+}
+
+#[test]
+fn a_song_interrupted_by_a_reconnect_is_one_entry_with_a_gap_in_the_history() {
+    let (library, audio) = (library(), song(6, 120.0));
+    let mut channel = Channel::new(&library, "flaky");
+    channel
+        .announce("Band - Song")
+        .play(part(&audio, 0.0, 50.0))
+        .outage(15)
+        .play(part(&audio, 65.0, 120.0))
+        .finish();
+    assert_eq!(library.song_count(), 1);
+    let rows = history(&library, "flaky");
+    let kinds: Vec<Kind> = rows.iter().map(|row| row.kind).collect();
+    assert_eq!(kinds, [Kind::Music, Kind::Gap, Kind::Music, Kind::Gap]);
+    assert!(
+        (rows[1].seconds - 15.0).abs() < 0.2 && rows[0].song == rows[2].song,
+        "{rows:?}"
+    );
+}
+
+#[test]
+fn songs_take_their_titles_and_past_plays_take_them_too() {
+    let (library, first, second) = (library(), song(12, 110.0), song(13, 110.0));
+    Channel::new(&library, "untitled")
+        .announce("The best mix")
+        .play(&second)
+        .finish();
+    let mut titled = Channel::new(&library, "titled");
+    titled
+        .announce("A - One")
+        .play(part(&first, 0.0, 105.0))
+        .announce("B - Two")
+        .play(part(&first, 105.0, 110.0));
+    titled.play(&second).finish();
+    let titles: Vec<_> = plays(&library, "titled")
+        .into_iter()
+        .map(|play| play.title.unwrap())
+        .collect();
+    assert_eq!(titles, ["A - One", "B - Two"]);
+
+    let past = || plays(&library, "untitled").remove(0);
+    assert_eq!(
+        (past().title.unwrap(), past().announced.unwrap()),
+        ("B - Two".into(), "The best mix".into())
+    );
+    library
+        .rename(past().song.unwrap(), "My\u{1b} name")
+        .unwrap();
+    Channel::new(&library, "third")
+        .announce("C - Three")
+        .play(&second)
+        .finish();
+    assert_eq!(past().title.unwrap(), "My name");
+    let found = library
+        .history(&HistoryFilter {
+            text: "MIX name".into(),
+            ..HistoryFilter::default()
+        })
+        .unwrap();
+    assert_eq!((found.total, found.rows.len()), (1, 1));
+}
+
+#[test]
+fn talk_is_no_song_and_a_piece_that_comes_back_alone_is_a_spot() {
+    let (library, advert) = (library(), synth::talk(1, 20.0, RATE));
+    let programme = |seed| [song(seed, 100.0), advert.clone(), song(seed + 1, 100.0)].concat();
+    let kinds = |audio: &[f32]| -> Vec<Kind> {
+        Channel::new(&library, "one")
+            .play(audio)
+            .finish()
+            .iter()
+            .map(|segment| segment.kind)
+            .collect()
+    };
+    assert_eq!(
+        kinds(&programme(20)),
+        [Kind::Music, Kind::Talk, Kind::Music]
+    );
+    assert_eq!(
+        kinds(&programme(20)),
+        [Kind::Music, Kind::Talk, Kind::Music],
+        "a rerun makes no spot"
+    );
+    assert_eq!(library.song_count(), 2);
+    for seed in [22, 24] {
+        assert_eq!(
+            kinds(&programme(seed)),
+            [Kind::Music, Kind::Spot, Kind::Music]
+        );
+    }
+    assert_eq!(
+        (
+            songs(&library, Kind::Music).len(),
+            songs(&library, Kind::Spot).len()
+        ),
+        (6, 1)
+    );
+}
+
+#[test]
+fn hearing_our_own_playback_is_no_play_and_teaches_nothing() {
+    let library = library();
+    let known = air(&library, &song(30, 40.0))[0];
+    let mut card = Channel::new(&library, "card");
+    card.pipeline.set_hearing_ourselves(true);
+    assert_eq!(card.play(&song(30, 40.0)).song(), Some(known));
+    card.play(&silence(10.0)).play(&song(31, 40.0)).finish();
+    assert_eq!(
+        (library.song_count(), library.song(known).unwrap().plays),
+        (1, 1)
+    );
+    assert!(plays(&library, "card").is_empty());
+}
+
+#[test]
+fn segments_tile_the_channel_whatever_it_plays() {
+    let mut random = fastrand::Rng::with_seed(9);
+    let pieces = [
+        song(40, 50.0),
+        song(41, 50.0),
+        synth::talk(2, 50.0, RATE),
+        silence(50.0),
+    ];
+    let library = library();
+    for _ in 0..3 {
+        let mut channel = Channel::new(&library, "random");
+        for _ in 0..12 {
+            let start = 20.0 * random.f64();
+            channel.play(part(
+                &pieces[random.usize(..4)],
+                start,
+                start + 2.0 + 28.0 * random.f64(),
+            ));
+        }
+        let (end, segments) = (channel.pipeline.now(), channel.finish());
+        assert!(segments.windows(2).all(|pair| pair[0].end == pair[1].start));
+        assert!(segments[0].start.0 == 0 && (end - segments.last().unwrap().end).seconds() < 0.1);
+        assert!(
+            segments.iter().all(|segment| segment.song.is_none()
+                || matches!(segment.kind, Kind::Music | Kind::Spot))
+        );
+    }
+}

@@ -1,0 +1,7 @@
+//! The library and the channels that teach it, on synthesised programmes.
+
+mod air;
+mod files;
+mod storage;
+#[path = "../support/studio.rs"]
+mod studio;

@@ -1,0 +1,162 @@
+//! What is on disk: restarts, the cap, backups, and files that must be refused.
+
+use crate::files::{Folder, learn};
+use crate::studio::{Channel, part, song};
+use std::fs;
+use std::path::Path;
+use tunewatch::files;
+use tunewatch::library::{Library, LibraryError, LibraryOptions};
+use tunewatch::model::{HistoryFilter, Kind, Rating, SongFilter, SongId};
+
+fn open(path: &Path) -> Result<Library, LibraryError> {
+    Library::open(path, LibraryOptions::default())
+}
+
+fn ids(library: &Library) -> Vec<u32> {
+    library
+        .songs(&SongFilter::default())
+        .rows
+        .iter()
+        .map(|row| row.song.0)
+        .collect()
+}
+
+#[test]
+fn what_was_learned_is_there_after_a_restart_and_in_a_backup() {
+    let (folder, audio) = (Folder::new(), song(1, 40.0));
+    let (path, copy) = (
+        folder.0.path().join("library"),
+        folder.0.path().join("copy"),
+    );
+    let library = open(&path).unwrap();
+    Channel::new(&library, "one")
+        .announce("Кино - Звезда")
+        .play(&audio)
+        .finish();
+    learn(
+        &library,
+        &[
+            folder.wav("two", &song(2, 20.0)),
+            folder.wav("three", &song(3, 20.0)),
+        ],
+    );
+    library.rate(SongId(1), Some(Rating::Liked)).unwrap();
+    library.forget(SongId(3)).unwrap();
+    library.backup(&copy).unwrap();
+    assert!(matches!(
+        library.backup(&copy),
+        Err(LibraryError::Exists(_))
+    ));
+    let titles = |library: &Library| -> Vec<_> {
+        let rows = library.songs(&SongFilter::default()).rows.into_iter();
+        rows.map(|row| {
+            (
+                row.song,
+                row.title,
+                row.plays,
+                row.rating,
+                row.hook,
+                row.path,
+                row.cluster,
+            )
+        })
+        .collect()
+    };
+    let before = titles(&library);
+    drop(library);
+
+    for path in [path, copy] {
+        let library = open(&path).unwrap();
+        assert_eq!(titles(&library), before);
+        let clip = folder.wav("clip", part(&audio, 20.0, 25.0));
+        assert_eq!(
+            files::identify(&library, &clip).unwrap().song,
+            Some(SongId(1))
+        );
+        assert_eq!(
+            learn(&library, &[folder.wav("four", &song(4, 20.0))]),
+            [SongId(4)],
+            "an id is never reused"
+        );
+    }
+}
+
+#[test]
+fn a_crash_leaves_the_play_with_its_title_and_then_a_gap() {
+    let folder = Folder::new();
+    let (library, crashed) = (
+        Library::temporary().unwrap(),
+        folder.0.path().join("crashed"),
+    );
+    let mut channel = Channel::new(&library, "one");
+    channel.announce("Band - Song").play(&song(5, 25.0));
+    library.backup(&crashed).unwrap();
+
+    let library = open(&crashed).unwrap();
+    let rows = library.history(&HistoryFilter::default()).unwrap().rows;
+    let seen: Vec<_> = rows
+        .iter()
+        .map(|row| (row.kind, row.title.as_deref()))
+        .collect();
+    assert_eq!(
+        seen,
+        [(Kind::Music, Some("Band - Song")), (Kind::Gap, None)]
+    );
+}
+
+#[test]
+fn the_cap_forgets_the_oldest_song_heard_once_and_nothing_of_the_users() {
+    let folder = Folder::new();
+    let library = Library::open(
+        &folder.0.path().join("library"),
+        LibraryOptions { max_songs: 7 },
+    )
+    .unwrap();
+    let air = |seed| {
+        Channel::new(&library, "one")
+            .announce(&format!("Band - {seed}"))
+            .play(&song(seed, 15.0))
+            .finish()
+    };
+    learn(&library, &[folder.wav("file", &song(1, 15.0))]);
+    for seed in [2, 3, 4, 5, 5, 6, 7] {
+        air(seed);
+    }
+    library.rename(SongId(2), "Mine").unwrap();
+    library.rate(SongId(3), Some(Rating::Disliked)).unwrap();
+    library.protect(SongId(4));
+    air(8);
+    assert_eq!(ids(&library), [1, 2, 3, 4, 5, 7, 8]);
+    let forgotten = library
+        .history(&HistoryFilter {
+            text: "band 6".into(),
+            ..HistoryFilter::default()
+        })
+        .unwrap();
+    assert_eq!(forgotten.rows[0].title.as_deref(), Some("Band - 6"));
+}
+
+#[test]
+fn a_newer_damaged_or_foreign_library_is_refused_and_left_untouched() {
+    let folder = Folder::new();
+    let path = folder.0.path().join("library");
+    learn(&open(&path).unwrap(), &[folder.wav("one", &song(1, 30.0))]);
+    let good = fs::read(&path).unwrap();
+    let with = |at: usize, bytes: &[u8]| {
+        let mut changed = good.clone();
+        changed[at..at + bytes.len()].copy_from_slice(bytes);
+        changed
+    };
+    for (bytes, word) in [
+        (with(60, &99u32.to_be_bytes()), "newer"),
+        (with(68, b"else"), "another program"),
+        (with(5 * 4096, &[0xAB; 4096]), "damaged"),
+        (good[..good.len() / 2].to_vec(), "damaged"),
+        (b"no database at all, whatever its name".to_vec(), "damaged"),
+    ] {
+        fs::write(&path, &bytes).unwrap();
+        let error = open(&path).err().expect(word).to_string();
+        assert!(error.contains(word), "{error}");
+        assert!(fs::read(&path).unwrap() == bytes, "{error}");
+    }
+}
