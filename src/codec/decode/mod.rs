@@ -37,6 +37,7 @@ pub struct Decoder {
     /// Until the first sample is out, what a packet holds beyond its duration is the encoder's
     /// lead-in. After that it is padding.
     started: bool,
+    has_decoded: bool,
     samples: Vec<f32>,
 }
 
@@ -54,6 +55,7 @@ impl Decoder {
             sample_rate: format.sample_rate,
             channels: format.channels.min(2),
             started: false,
+            has_decoded: false,
             samples: Vec::new(),
         })
     }
@@ -76,10 +78,16 @@ impl Decoder {
         self.sample_rate
     }
 
+    /// Whether any packet so far was good.
+    pub fn has_decoded(&self) -> bool {
+        self.has_decoded
+    }
+
     fn append(&mut self, bytes: &[u8], duration: Ticks, channels: usize, output: &mut Vec<f32>) {
         let start = output.len();
         let end = start + samples_in(duration, self.sample_rate) * channels;
         self.backend.decode(bytes, channels, output);
+        self.has_decoded |= output.len() > start;
         if !self.started {
             output.drain(start..start + output.len().saturating_sub(end));
             self.started = end > start;
