@@ -32,9 +32,10 @@ pub(super) type Pattern = [f32; 24];
 const TIMBRE_VALUES: usize = 10;
 
 pub(super) struct Appeal {
-    pub patterns: Vec<Pattern>,
     /// For the stretch that starts at each block, in about standard deviations.
     pub scores: Vec<f32>,
+    /// The direction of each stretch's mean pattern.
+    pub sounds: Vec<Pattern>,
 }
 
 impl Appeal {
@@ -79,7 +80,8 @@ impl Appeal {
                 *score += weight * standard(value);
             }
         }
-        Self { patterns, scores }
+        let sounds = patterns.windows(STRETCH).map(direction).collect();
+        Self { scores, sounds }
     }
 
     /// The score of the stretch at the middle of a span.
@@ -91,6 +93,15 @@ impl Appeal {
             .copied()
             .unwrap_or(0.0)
     }
+}
+
+fn direction(patterns: &[Pattern]) -> Pattern {
+    let mut sum = Pattern::default();
+    patterns
+        .iter()
+        .for_each(|pattern| add_scaled(&mut sum, pattern, 1.0));
+    normalise(&mut sum, 1.0);
+    sum
 }
 
 fn mean(values: &[f32]) -> f32 {

@@ -1,7 +1,7 @@
 //! The default method: the chorus, then the passages that add most to it, all cut on beats.
 
 use super::beats::cut_on_beats;
-use super::block::{block_at, span_of};
+use super::block::span_of;
 use super::chorus::{Appeal, STRETCH};
 use super::{
     Features, LONGEST_PART_SECONDS, LONGEST_SUMMARY_SECONDS, Part, SHORTEST_PART_SECONDS, best,
@@ -21,8 +21,9 @@ const TWO_PART_SECONDS: f64 = 50.0;
 const HOOK_EMPHASIS: f64 = 1.25;
 /// Room for a part to move to a strong beat.
 const SLACK_SECONDS: f64 = 2.0;
-/// What a passage loses, in standard deviations of appeal, if all of it has been heard.
-const REDUNDANCY_PENALTY: f32 = 9.0;
+/// What a passage loses, in standard deviations of appeal, if it sounds just like a chosen one.
+/// With half of this, most summaries are three choruses.
+const REDUNDANCY_PENALTY: f32 = 7.0;
 
 pub(super) fn parts(features: &Features, appeal: &Appeal, most_seconds: Option<f64>) -> Vec<Part> {
     let whole = features.seconds();
@@ -30,7 +31,7 @@ pub(super) fn parts(features: &Features, appeal: &Appeal, most_seconds: Option<f
         appeal,
         features,
         rooms: Vec::new(),
-        heard: vec![0.0; appeal.patterns.len()],
+        heard: vec![0.0; appeal.sounds.len()],
     };
     let mut parts = Vec::new();
     for seconds in lengths(most_seconds.unwrap_or_else(|| usual_seconds(whole))) {
@@ -73,7 +74,7 @@ struct Choice<'a> {
     features: &'a Features,
     /// In order of time.
     rooms: Vec<Span>,
-    /// For each block, its greatest likeness to any block that is chosen.
+    /// For each stretch, its greatest likeness to any that is chosen.
     heard: Vec<f32>,
 }
 
@@ -83,27 +84,26 @@ impl Choice<'_> {
             self.features
                 .about(span_of(start..start + STRETCH), seconds)
         };
-        let gain = |(start, appeal): (usize, &f32)| {
-            let redundancy = self.heard[start..][..STRETCH].iter().sum::<f32>() / STRETCH as f32;
-            match self.place_for(room_at(start)) {
-                Some(_) => appeal - REDUNDANCY_PENALTY * redundancy,
-                None => f32::MIN,
-            }
+        let gain = |(start, appeal): (usize, &f32)| match self.place_for(room_at(start)) {
+            Some(_) => appeal - REDUNDANCY_PENALTY * self.redundancy(start),
+            None => f32::MIN,
         };
-        let room = room_at(best(self.appeal.scores.iter().enumerate().map(gain)).unwrap_or(0));
+        let chosen = best(self.appeal.scores.iter().enumerate().map(gain)).unwrap_or(0);
+        let room = room_at(chosen);
         self.rooms.insert(self.place_for(room)?, room);
-
-        let patterns = &self.appeal.patterns;
-        for chosen in patterns
-            .iter()
-            .take(block_at(room.end))
-            .skip(block_at(room.start))
-        {
-            for (heard, pattern) in self.heard.iter_mut().zip(patterns) {
-                *heard = heard.max(dot(pattern, chosen));
-            }
+        let sounds = &self.appeal.sounds;
+        for (heard, sound) in self.heard.iter_mut().zip(sounds) {
+            *heard = heard.max(dot(sound, &sounds[chosen]));
         }
         Some(room)
+    }
+
+    /// A stretch that runs into what has been heard counts as heard. Otherwise the joins between
+    /// sections, which resemble neither side, would be chosen for the sections themselves.
+    fn redundancy(&self, start: usize) -> f32 {
+        let end = self.heard.len().min(start + STRETCH / 2 + 1);
+        let near = &self.heard[start.saturating_sub(STRETCH / 2)..end];
+        near.iter().copied().fold(0.0, f32::max)
     }
 
     /// Where a room goes among the others, if it overlaps none.

@@ -26,6 +26,8 @@ mod outcome;
 pub mod paper;
 mod periodicity;
 mod tempo;
+#[cfg(test)]
+mod tests;
 mod timbre;
 
 pub use block::BLOCK_SECONDS;

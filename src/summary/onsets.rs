@@ -1,8 +1,9 @@
 //! The spectral energy flux: how much new sound starts at each moment.
 //!
 //! This is the first stage of Alonso's tempo estimate: the log spectrum, differentiated in time,
-//! half-wave rectified and summed. It departs in using mel bands for FFT bins, and a difference
-//! over 23 ms for the differentiating filter.
+//! half-wave rectified and summed. It departs in using mel bands for FFT bins, and for the smoothing
+//! and differentiating filters, the rise above the peak of the frames 23 to 46 ms earlier. That
+//! ignores the roughness of a held chord.
 
 use super::block::is_audible;
 use crate::analysis::frames::{FRAME_SECONDS, Frame, MEL_BANDS};
@@ -12,7 +13,7 @@ use std::collections::VecDeque;
 pub(super) const FRAMERS: usize = 4;
 pub(super) const ONSETS_PER_SECOND: f64 = FRAMERS as f64 / FRAME_SECONDS;
 /// The flux peaks in the frame that starts this long before a note.
-pub(super) const ONSET_DELAY_SECONDS: f64 = 0.032;
+pub(super) const ONSET_DELAY_SECONDS: f64 = 0.014;
 /// Changes more than 26 dB below the loudest band are masked, or a codec's noise.
 const DYNAMIC_RANGE: f32 = 6.0;
 /// The loudest band is averaged over about a second.
@@ -26,8 +27,8 @@ type Bands = [f32; MEL_BANDS];
 pub(super) struct OnsetDetector {
     /// Each framer's frames until their turn comes, and whether they are audible.
     waiting: [VecDeque<(Bands, bool)>; FRAMERS],
-    /// The last two frames, the older first.
-    earlier: Option<[Bands; 2]>,
+    /// The last four frames, the oldest first.
+    earlier: Option<[Bands; 4]>,
     loudest: Option<f32>,
     flux: Vec<f32>,
 }
@@ -36,8 +37,9 @@ impl OnsetDetector {
     pub fn push(&mut self, framer: usize, frame: &Frame) {
         self.waiting[framer].push_back((frame.log_mel, is_audible(frame)));
         while let Some((bands, audible)) = self.waiting[self.flux.len() % FRAMERS].pop_front() {
-            let [before, last] = self.earlier.unwrap_or([bands; 2]);
-            self.earlier = Some([last, bands]);
+            let [a, b, c, last] = self.earlier.unwrap_or([bands; 4]);
+            self.earlier = Some([b, c, last, bands]);
+            let before = std::array::from_fn(|band| a[band].max(b[band]).max(c[band]));
             let flux = if audible {
                 self.rise(&before, &bands)
             } else {

@@ -24,7 +24,7 @@ const LAG_BEATS: [f32; 4] = [1.0, 2.0, 4.0, 8.0];
 const HARMONICS: [f32; 3] = [1.0, 2.0, 4.0];
 /// Of two tempi an octave apart, listeners tap the one nearer to this.
 const PREFERRED_BPM: f64 = 115.0;
-const PREFERENCE_OCTAVES: f64 = 1.2;
+const PREFERENCE_OCTAVES: f64 = 0.9;
 /// Twenty seconds of speech or noise correlate up to about this by chance.
 const CHANCE_CORRELATION: f32 = 0.09;
 /// A drone's partials beat regularly, but too fast to put this much at any tempo's harmonics.

@@ -15,8 +15,8 @@ const STEP_HYSTERESIS_BPM: f64 = 2.0;
 /// Two slow bars.
 const SHORTEST_SECONDS: f64 = 6.0;
 /// A piece has a tempo if this share of its windows has a beat, or this many of them.
-const LEAST_SHARE_WITH_BEAT: f64 = 0.25;
-const ENOUGH_WITH_BEAT: usize = 60;
+const LEAST_SHARE_WITH_BEAT: f64 = 0.4;
+const ENOUGH_WITH_BEAT: usize = 45;
 /// What the path pays, in windows' best scores, to leap to another tempo and to drift a step.
 const LEAP_COST: f32 = 4.0;
 const DRIFT_COST: f32 = 0.02;
