@@ -1,6 +1,7 @@
 //! A schedule as endless audio with titles.
 
 use super::schedule::{Schedule, Slot, Titles};
+use crate::rewind::to_pcm16;
 use crate::source::file::{AudioFile, FileError, audio_files};
 use crate::summary::Converter;
 use crate::synth::{self, Song, Style};
@@ -146,18 +147,18 @@ impl Programme {
 
     /// The next `seconds`, as the bytes of a WAV file's samples.
     pub fn take(&mut self, seconds: f64) -> Vec<u8> {
-        let length = 2 * self.samples_in(seconds);
-        let mut bytes = Vec::with_capacity(length);
-        while bytes.len() < length {
-            if let Some(sample) = self.ready.next() {
-                bytes.extend(((sample * 32767.0) as i16).to_le_bytes());
-            } else if let Some(samples) = self.item.audio.next() {
-                self.ready = samples.into_iter();
-            } else {
-                self.begin_next_slot();
+        let length = self.samples_in(seconds);
+        let mut samples = Vec::with_capacity(length);
+        loop {
+            samples.extend(self.ready.by_ref().take(length - samples.len()));
+            if samples.len() == length {
+                return to_pcm16(&samples);
+            }
+            match self.item.audio.next() {
+                Some(more) => self.ready = more.into_iter(),
+                None => self.begin_next_slot(),
             }
         }
-        bytes
     }
 
     /// What the station says is on, if it says anything.

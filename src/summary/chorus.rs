@@ -36,6 +36,8 @@ pub(super) struct Appeal {
     pub scores: Vec<f32>,
     /// The direction of each stretch's mean pattern.
     pub sounds: Vec<Pattern>,
+    /// The share of each stretch that is silent.
+    pub silence: Vec<f32>,
 }
 
 impl Appeal {
@@ -81,7 +83,11 @@ impl Appeal {
             }
         }
         let sounds = patterns.windows(STRETCH).map(direction).collect();
-        Self { scores, sounds }
+        Self {
+            scores,
+            sounds,
+            silence,
+        }
     }
 
     /// The score of the stretch at the middle of a span.

@@ -4,6 +4,7 @@
 use super::{Converter, Part};
 use crate::codec::{self, Format};
 use crate::model::Ticks;
+use crate::rewind::to_pcm16;
 use std::collections::VecDeque;
 use std::f32::consts::FRAC_PI_2;
 use std::ops::Range;
@@ -28,13 +29,9 @@ impl Clip {
 
     /// The bytes of a 16-bit WAV file.
     pub fn wav(&self) -> Vec<u8> {
-        let pcm: Vec<[u8; 2]> = self
-            .samples
-            .iter()
-            .map(|x| ((x * 32768.0) as i16).to_le_bytes())
-            .collect();
+        let pcm = to_pcm16(&self.samples);
         let format = Format::pcm16(self.sample_rate, self.channels);
-        codec::write(&format, [(pcm.as_flattened(), self.length())]).bytes
+        codec::write(&format, [(&pcm[..], self.length())]).bytes
     }
 
     fn length(&self) -> Ticks {

@@ -24,6 +24,8 @@ const SLACK_SECONDS: f64 = 2.0;
 /// What a passage loses, in standard deviations of appeal, if it sounds just like a chosen one.
 /// With half of this, most summaries are three choruses.
 const REDUNDANCY_PENALTY: f32 = 7.0;
+/// A summary is left short sooner than filled with parts that are more silent than this.
+const MOST_SILENCE: f32 = 0.25;
 
 pub(super) fn parts(features: &Features, appeal: &Appeal, most_seconds: Option<f64>) -> Vec<Part> {
     let whole = features.seconds();
@@ -89,6 +91,9 @@ impl Choice<'_> {
             None => f32::MIN,
         };
         let chosen = best(self.appeal.scores.iter().enumerate().map(gain)).unwrap_or(0);
+        if !self.rooms.is_empty() && *self.appeal.silence.get(chosen)? > MOST_SILENCE {
+            return None;
+        }
         let room = room_at(chosen);
         self.rooms.insert(self.place_for(room)?, room);
         let sounds = &self.appeal.sounds;

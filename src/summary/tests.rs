@@ -191,6 +191,17 @@ fn silence_is_refused_and_never_chosen() {
 }
 
 #[test]
+fn a_summary_is_not_filled_up_with_silence() {
+    let jingle = Song::new(4, Style::Rock).lasting(18.0).render(RATE);
+    let features = Features::of(&[silence(60), jingle, silence(120)].concat(), RATE);
+    let parts = summary(&features, Method::Hook, None).parts;
+    assert!(
+        matches!(parts[..], [part] if part.start > 58.0 && part.end < 80.0),
+        "{parts:?}"
+    );
+}
+
+#[test]
 fn a_piece_too_short_to_cut_is_its_own_summary() {
     let samples = Song::new(1, Style::Rock).lasting(16.0).render(RATE);
     for end in [0.01, 0.5, 5.0, 16.0] {

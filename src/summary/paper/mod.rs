@@ -103,15 +103,11 @@ pub fn parts(
     }
     let most_seconds = most_seconds.unwrap_or(LONGEST_SUMMARY_SECONDS);
     segments.sort_by_key(|segment| Reverse(segment.len()));
-    segments.truncate(
-        (most_seconds / LONGEST_PART_SECONDS)
-            .ceil()
-            .min(most_seconds / SHORTEST_PART_SECONDS) as usize,
-    );
+    segments.truncate((most_seconds / LONGEST_PART_SECONDS).ceil() as usize);
     let longest = LONGEST_PART_SECONDS.min(most_seconds / segments.len() as f64);
     let middle = |segment: Range<usize>| {
         let span = span_of(segment);
-        features.about(span, span.seconds().clamp(SHORTEST_PART_SECONDS, longest))
+        features.about(span, span.seconds().max(SHORTEST_PART_SECONDS).min(longest))
     };
     segments.into_iter().map(middle).collect()
 }
