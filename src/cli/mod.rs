@@ -1,1 +1,136 @@
-//! The command line.
+//! The command line. Each group of commands has a file, with its arguments and what it prints.
+
+mod doctor;
+mod library;
+mod live;
+mod log;
+mod output;
+mod screen;
+mod serve;
+mod session;
+mod setup;
+mod stations;
+mod summarize;
+
+use crate::config::Home;
+use crate::protocol::{self, Reply};
+use anyhow::Result;
+use clap::Parser;
+use session::Session;
+use std::io;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+const EXAMPLES: &str = "\
+Examples:
+  tunewatch demo                      try it, with no network
+  tunewatch search --tag jazz         find stations
+  tunewatch add-station URL           add one
+  tunewatch                           see them all; enter plays, J jumps, ? helps
+  tunewatch serve --detach            keep monitoring without a screen
+  ssh box tunewatch listen | mpv -    hear a distant engine
+
+TUNEWATCH_HOME=DIR keeps the settings, the library and the socket under DIR.";
+
+/// Listens to many radio stations at once, learns their songs from the air, and jumps to the one
+/// that sounds like yours.
+///
+/// With no command it opens the screen, on the running engine or on one that stops when you quit.
+#[derive(Parser)]
+#[command(name = "tunewatch", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Cli {
+    /// Print JSON Lines
+    #[arg(long, global = true, display_order = 100)]
+    json: bool,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Open the screen on stations of its own, with no network and no trace in your library
+    Demo {
+        /// Broadcast the audio files under this folder, in place of synthesised songs
+        #[arg(long, value_name = "DIR")]
+        music: Option<PathBuf>,
+    },
+    #[command(flatten)]
+    Stations(stations::Command),
+    #[command(flatten)]
+    Live(live::Command),
+    #[command(flatten)]
+    Library(library::Command),
+    Summarize(summarize::Args),
+    #[command(flatten)]
+    Setup(setup::Command),
+}
+
+pub fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(status) => status,
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            output::remark(format_args!("{error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(Cli { json, command }: Cli) -> Result<ExitCode> {
+    let home = Home::find()?;
+    let mut session = Session::new(&home);
+    let mut status = ExitCode::SUCCESS;
+    match command {
+        None => screen::run(&home)?,
+        Some(Command::Demo { music }) => screen::demo(&home, music.as_deref())?,
+        Some(Command::Stations(command)) => stations::run(command, &home, json)?,
+        Some(Command::Live(command)) => live::run(command, &home, json)?,
+        Some(Command::Setup(command)) => setup::run(command, &home, json)?,
+        Some(Command::Library(command)) => {
+            status = library::run(command, json, &mut |request| session.files(request))?;
+        }
+        Some(Command::Summarize(args)) => {
+            status = summarize::run(args, json, &mut |song, options| match session
+                .call(protocol::Command::SummarizeSong(song, options))?
+            {
+                Reply::SongAudio(audio) => Ok(audio),
+                _ => session::unexpected_reply(),
+            })?;
+        }
+    }
+    session.close()?;
+    Ok(status)
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let mut causes = error
+        .chain()
+        .filter_map(|cause| cause.downcast_ref::<io::Error>());
+    causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use clap::CommandFactory;
+
+    #[test]
+    fn the_arguments_are_consistent_and_every_command_is_described() {
+        Cli::command().debug_assert();
+        for command in Cli::command().get_subcommands() {
+            assert!(command.get_about().is_some(), "{}", command.get_name());
+        }
+    }
+
+    #[test]
+    fn the_manual_names_every_command() {
+        let manual = include_str!("../../docs/commands.md");
+        for command in Cli::command().get_subcommands() {
+            assert!(
+                manual.contains(&format!("`{}", command.get_name())),
+                "{}",
+                command.get_name()
+            );
+        }
+    }
+}

@@ -60,7 +60,7 @@ impl Source {
                 MOST_BYTES >> 20
             )));
         }
-        Self::of_text(path, &encoding_rs::UTF_8.decode(&bytes).0)
+        Self::of_text(path, &crate::text::decode(&bytes, None))
     }
 
     pub fn of_text(path: &Path, text: &str) -> Result<Self, ConfigError> {
@@ -95,7 +95,7 @@ impl Source {
         ConfigError::Invalid {
             path: self.path.clone(),
             line: 1 + before.filter(|&byte| byte == b'\n').count(),
-            cause: cause.to_owned(),
+            cause: crate::text::clean(&crate::source::mask(cause)),
         }
     }
 }

@@ -11,7 +11,6 @@ use std::path::{Path, PathBuf};
 pub struct Home {
     config: PathBuf,
     data: PathBuf,
-    cache: PathBuf,
     music: PathBuf,
 }
 
@@ -35,7 +34,6 @@ impl Home {
         Ok(Self {
             config: project.config_dir().to_owned(),
             data: project.data_dir().to_owned(),
-            cache: project.cache_dir().to_owned(),
             music: music.join("tunewatch"),
         })
     }
@@ -44,7 +42,6 @@ impl Home {
         Self {
             config: folder.to_owned(),
             data: folder.to_owned(),
-            cache: folder.to_owned(),
             music: folder.join("saved"),
         }
     }
@@ -66,13 +63,9 @@ impl Home {
         self.data.join("library.db")
     }
 
-    /// Summaries that are kept for good.
-    pub fn summaries(&self) -> PathBuf {
-        self.data.join("summaries")
-    }
-
-    pub fn hooks(&self) -> PathBuf {
-        self.cache.join("hooks")
+    /// The folder of the cached hooks and the kept summaries.
+    pub fn audio(&self) -> PathBuf {
+        self.data.join("audio")
     }
 
     pub fn log(&self) -> PathBuf {

@@ -3,7 +3,9 @@
 mod document;
 mod home;
 mod settings;
+mod stations;
 
 pub use document::ConfigError;
 pub use home::{Home, HomeLock};
 pub use settings::*;
+pub use stations::{Entry, Origin, Stations, find_name};

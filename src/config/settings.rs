@@ -207,6 +207,22 @@ pub fn save_theme(home: &Home, name: &str) -> Result<(), ConfigError> {
     document::write(&home.settings(), &settings)
 }
 
+/// Gives another home the same sound output and folder for saved songs, and no other setting.
+pub fn share_playback(from: &Home, to: &Home) -> Result<(), ConfigError> {
+    let source = Source::read(&from.settings())?;
+    let folder = Settings::of(&source)?.playback.save_folder(from);
+    let mut shared = source.editable()?;
+    shared.retain(|table, _| table == "playback");
+    if let Some(playback) = shared
+        .entry("playback")
+        .or_insert(toml_edit::table())
+        .as_table_like_mut()
+    {
+        document::set(playback, "save_folder", folder.to_string_lossy().as_ref());
+    }
+    document::write(&to.settings(), &shared)
+}
+
 fn voter_in_any_case<'de, D: Deserializer<'de>>(from: D) -> Result<Voter, D::Error> {
     let name = String::deserialize(from)?;
     Voter::from_str(name.trim(), true)

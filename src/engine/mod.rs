@@ -1,1 +1,182 @@
-//! Tasks and workers: commands in, snapshots and events out.
+//! The running monitor: commands in, snapshots and events out.
+//!
+//! ```text
+//! link (a task per stream) ─▶ feed (bounded) ─▶ workers (one per core) ─▶ pipeline, rewind buffer
+//!        └────────────────── notices ─▶ the engine's loop ◀─ asks ── clients
+//! ```
+//!
+//! Audio never passes through the loop, so no client, disk or command can stall a channel. The
+//! loop owns all other state, and hands slow work to [`jobs`]. What to do about a jump, a break
+//! or a fault is decided in [`jump`], [`follow`] and [`alerts`], which know no clock and no I/O.
+
+pub mod admission;
+mod airing;
+mod alert_command;
+mod alerts;
+mod channel;
+mod clients;
+mod commands;
+mod feed;
+mod follow;
+mod handle;
+mod jobs;
+mod jump;
+mod link;
+mod listening;
+mod monitoring;
+mod roster;
+mod saving;
+mod snapshot;
+mod steering;
+mod store;
+mod summaries;
+mod workers;
+
+pub use handle::{Connection, Handle};
+pub use store::Store;
+
+use crate::config::{Home, Settings};
+use crate::protocol::{Event, EventKind};
+use crate::source::Network;
+use anyhow::Result;
+use handle::Input;
+use std::sync::mpsc::SyncSender;
+use std::time::{Duration, Instant};
+use tokio::sync::mpsc;
+use tokio::time::MissedTickBehavior;
+
+/// The pace of follow mode and the finest pace of snapshots.
+const TICK: Duration = Duration::from_millis(100);
+/// Alerts and other upkeep run on every fifth tick.
+const TICKS_PER_ROUND: u64 = 5;
+/// Senders wait when this many inputs do.
+const WAITING_INPUTS: usize = 4096;
+
+#[derive(Default)]
+pub struct Options {
+    /// Whether the user sits at this machine, so that its sound device may open unasked.
+    pub beside_listener: bool,
+    /// Gets a copy of each event that it has room for.
+    pub events: Option<SyncSender<Event>>,
+}
+
+pub struct Engine {
+    home: Home,
+    settings: Settings,
+    store: Store,
+    network: Network,
+    handle: Handle,
+    inputs: mpsc::Receiver<Input>,
+    roster: roster::Roster,
+    clients: clients::Clients,
+    listening: listening::Listening,
+    monitoring: monitoring::Monitoring,
+    chores: jobs::Chores,
+    unfinished_saves: Vec<saving::Unfinished>,
+    alert_command: Option<alert_command::AlertCommand>,
+    events: Option<SyncSender<Event>>,
+    stopping: bool,
+}
+
+impl Engine {
+    /// Connects to the stations. The caller holds the home's lock and is inside a tokio runtime.
+    pub fn start(home: &Home, settings: Settings, options: Options) -> Result<Self> {
+        let store = Store::open(home, &settings)?;
+        let network = Network::new()?;
+        let (handle, inputs) = Handle::new(WAITING_INPUTS);
+        let mut engine = Self {
+            roster: roster::Roster::new(&settings, &store, &network, &handle),
+            clients: clients::Clients::default(),
+            listening: listening::Listening::new(&settings.playback, options.beside_listener),
+            monitoring: monitoring::Monitoring::default(),
+            chores: jobs::Chores::start(),
+            unfinished_saves: Vec::new(),
+            alert_command: alert_command::AlertCommand::start(&settings.alerts),
+            events: options.events,
+            stopping: false,
+            home: home.clone(),
+            settings,
+            store,
+            network,
+            handle,
+            inputs,
+        };
+        engine.reload_stations()?;
+        tracing::info!("tunewatch {} started", env!("CARGO_PKG_VERSION"));
+        Ok(engine)
+    }
+
+    pub fn handle(&self) -> Handle {
+        self.handle.clone()
+    }
+
+    /// Serves until it is told to stop.
+    pub async fn run(&mut self) {
+        let mut ticker = tokio::time::interval(TICK);
+        ticker.set_missed_tick_behavior(MissedTickBehavior::Skip);
+        let mut ticks = 0_u64;
+        while !self.stopping {
+            tokio::select! {
+                Some(input) = self.inputs.recv() => self.take(input),
+                _ = ticker.tick() => {
+                    ticks += 1;
+                    self.tick(ticks.is_multiple_of(TICKS_PER_ROUND));
+                }
+            }
+        }
+    }
+
+    /// Analyses what has arrived, closes what is on, and saves everything.
+    pub fn finish(mut self) -> Result<()> {
+        self.inputs.close();
+        self.listening.player.stop();
+        self.roster.shut_down();
+        self.complete_saves();
+        let saved = self.store.library.flush();
+        self.chores.finish();
+        tracing::info!("stopped");
+        Ok(saved.and_then(|()| self.store.library.flush())?)
+    }
+
+    fn take(&mut self, input: Input) {
+        match input {
+            Input::Connected(client, outbox) => self.clients.add(client, outbox),
+            Input::Ask(client, ask) => self.answer(client, ask),
+            Input::Notice(channel, notice) => self.take_notice(channel, notice),
+            Input::Run(step) => step(self),
+        }
+    }
+
+    fn tick(&mut self, with_round: bool) {
+        self.steer();
+        if with_round {
+            self.watch_stations_file();
+            self.roster.tend(Instant::now());
+            self.note_listening();
+            self.monitor();
+            self.complete_saves();
+        }
+        for client in self.clients.due_for_snapshot() {
+            self.send_snapshot(client);
+        }
+    }
+
+    /// Sends an event everywhere that events go.
+    fn emit(&mut self, event: Event) {
+        // Songs are in the history; logging them too would only wear the disk.
+        if event.event != EventKind::Song {
+            let channel = event.channel.as_deref().unwrap_or("engine");
+            tracing::info!("{} {channel}: {}", event.event, event.message);
+        }
+        if event.alert.is_some() {
+            self.store.keep_alert(&event);
+            if let Some(command) = &self.alert_command {
+                command.run(event.clone());
+            }
+        }
+        self.clients.broadcast(&event);
+        if let Some(events) = &self.events {
+            let _ = events.try_send(event);
+        }
+    }
+}

@@ -26,8 +26,8 @@ pub enum Ask {
     Request(RequestId, Request),
     /// Replaces the client's view. A snapshot of it follows at once.
     Watch(View),
-    /// Asks for events, after the stored alerts from the given time on.
-    Events(Option<jiff::Timestamp>),
+    /// Asks for events without snapshots.
+    Events,
     /// Turns the connection into a WAV stream of what is playing.
     Listen,
 }

@@ -1,8 +1,13 @@
 //! What the engine answers with.
 
 use super::{ChannelRow, Event};
+use crate::files;
 use crate::model::{ClusterRow, MapPoint, Page, PlayRow, SongDetail, SongId, SongRow};
+use crate::summary::Summary;
 use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+
+pub use crate::source::directory::Found;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Reply {
@@ -18,6 +23,19 @@ pub enum Reply {
     Map(Vec<MapPoint>),
     Directory(Vec<Found>),
     Alerts(Vec<Event>),
+    Files(files::Answer),
+    SongAudio(SongAudio),
+}
+
+/// What there is to summarise of a library song.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum SongAudio {
+    /// The file that it was learned from.
+    File(PathBuf),
+    Summarised {
+        summary: Summary,
+        wav: Vec<u8>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,17 +70,4 @@ pub struct SummaryPart {
     pub hook: bool,
     /// In a digest, the song that the part is from.
     pub title: Option<String>,
-}
-
-/// A station in the directory.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Found {
-    pub uuid: String,
-    pub name: String,
-    pub url: String,
-    pub country: Option<String>,
-    pub tags: Vec<String>,
-    pub codec: Option<String>,
-    pub kbps: Option<u32>,
-    pub votes: u32,
 }

@@ -1,8 +1,10 @@
 //! What a client may ask for. Channels are named as the user names them.
 
 use crate::model::{HistoryFilter, Rating, SongFilter, SongId, Ticks};
+use crate::{files, summary};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Request {
@@ -91,10 +93,14 @@ pub enum Command {
     RenameSong(SongId, String),
     SplitSong(SongId),
     ForgetSong(SongId),
+    /// One of the command line's library commands. Answers `Files`.
+    Files(files::Request),
+    /// Summarises a library song for the command line. Answers `SongAudio`.
+    SummarizeSong(SongId, summary::Options),
+    /// Copies the library to a new file.
+    Backup(PathBuf),
     /// Takes up changes to the stations file.
     Reload,
-    /// Ends the engine.
-    Stop,
 }
 
 /// A song, or another stretch of a channel.
@@ -146,4 +152,8 @@ pub enum Query {
     },
     /// The latest stored alerts and their clearing, newest first.
     Alerts,
+    /// The same from a time on, oldest first. Answered by `Alerts`.
+    AlertsSince(Timestamp),
+    /// Whether the library is sound. Answered by `Done`.
+    Health,
 }

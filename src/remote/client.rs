@@ -1,8 +1,7 @@
 //! The client's end of the socket. It blocks, and needs no async runtime.
 
-use super::GREETING;
+use super::{GREETING, by_short_path};
 use crate::protocol::{Ask, Message, Reply, Request, RequestId, View};
-use jiff::Timestamp;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::os::unix::net::UnixStream;
 use std::path::Path;
@@ -49,7 +48,7 @@ pub struct Client {
 
 impl Client {
     pub fn connect(socket: &Path) -> Result<Self, ClientError> {
-        let mut stream = UnixStream::connect(socket)?;
+        let mut stream = by_short_path(socket, |path| UnixStream::connect(path))?;
         stream.set_read_timeout(Some(GREETING_TIMEOUT))?;
         stream.write_all(GREETING.as_bytes())?;
         let mut reader = BufReader::new(stream.try_clone()?);
@@ -111,9 +110,8 @@ impl Sender {
         self.write(&Ask::Watch(view))
     }
 
-    /// Starts events, after the stored alerts from `since` on.
-    pub fn follow_events(&mut self, since: Option<Timestamp>) -> Result<(), ClientError> {
-        self.write(&Ask::Events(since))
+    pub fn follow_events(&mut self) -> Result<(), ClientError> {
+        self.write(&Ask::Events)
     }
 
     pub fn write(&mut self, ask: &Ask) -> Result<(), ClientError> {

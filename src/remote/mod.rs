@@ -4,9 +4,34 @@
 //! [`Ask`](crate::protocol::Ask) one way, a [`Message`](crate::protocol::Message) the other.
 
 mod client;
+mod server;
 
 pub use client::{Client, ClientError, Receiver, Sender};
+pub use server::Server;
+
+use std::fs::File;
+use std::io;
+use std::os::fd::AsRawFd;
+use std::path::Path;
 
 /// The first line from either side. Its form never changes, so any two versions can tell that
 /// they differ.
 const GREETING: &str = concat!("tunewatch ", env!("CARGO_PKG_VERSION"), "\n");
+
+/// A socket's address holds about 100 bytes, which a deep home exceeds. Linux can name the socket
+/// through a descriptor of its folder instead.
+fn by_short_path<T>(socket: &Path, open: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<T> {
+    match (socket.parent(), socket.file_name()) {
+        (Some(folder), Some(name))
+            if cfg!(target_os = "linux") && socket.as_os_str().len() > 100 =>
+        {
+            let folder = File::open(folder)?;
+            open(
+                &Path::new("/proc/self/fd")
+                    .join(folder.as_raw_fd().to_string())
+                    .join(name),
+            )
+        }
+        _ => open(socket),
+    }
+}

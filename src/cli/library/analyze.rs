@@ -46,15 +46,32 @@ enum What {
 }
 
 pub fn run(args: &Args, json: bool, ask: Ask) -> Result<()> {
-    let mut table = Table { out: BufWriter::new(io::stdout().lock()), json };
+    let mut table = Table {
+        out: BufWriter::new(io::stdout().lock()),
+        json,
+    };
     match args.what {
         What::Mfcc | What::Prototypes => coefficients(args, &mut table)?,
         What::Votes => {
             let path = batch::absolute(&args.file).map_err(|error| anyhow!(error))?;
-            let Answer::Votes(rows) = ask(Request::Votes { path, voter: args.voter })? else { return unexpected() };
+            let Answer::Votes(rows) = ask(Request::Votes {
+                path,
+                voter: args.voter,
+            })?
+            else {
+                return unexpected();
+            };
             table.heading(["time", "song", "title", "close"])?;
             for row in &rows {
-                table.row(row, (row.time, row.song, row.title.as_deref().map(spreadsheet_safe), row.close))?;
+                table.row(
+                    row,
+                    (
+                        row.time,
+                        row.song,
+                        row.title.as_deref().map(spreadsheet_safe),
+                        row.close,
+                    ),
+                )?;
             }
         }
         What::Tempo => {
@@ -67,11 +84,18 @@ pub fn run(args: &Args, json: bool, ask: Ask) -> Result<()> {
         What::Matrix => {
             let matrix = Features::of_file(&args.file)?.matrix(MOST_MATRIX_ROWS);
             let time = |cell: usize| cell as f64 * matrix.cell_seconds;
-            table.heading(["time".to_owned()].into_iter().chain((0..matrix.size).map(|cell| format!("{:.2}", time(cell)))))?;
+            table.heading(
+                ["time".to_owned()]
+                    .into_iter()
+                    .chain((0..matrix.size).map(|cell| format!("{:.2}", time(cell)))),
+            )?;
             for row in 0..matrix.size {
                 let cell = |column| (f64::from(matrix.at(row, column)) / 0.255).round() / 1000.0;
                 let cells: Vec<f64> = (0..matrix.size).map(cell).collect();
-                table.row(&json!({ "time": time(row), "similarity": cells }), (time(row), &cells))?;
+                table.row(
+                    &json!({ "time": time(row), "similarity": cells }),
+                    (time(row), &cells),
+                )?;
             }
         }
     }
@@ -85,17 +109,31 @@ fn coefficients(args: &Args, table: &mut Table) -> Result<()> {
         mfcc: [f32; MFCCS],
     }
     let mut file = AudioFile::open(&args.file)?;
-    table.heading(["time".to_owned()].into_iter().chain((0..MFCCS).map(|order| format!("c{order}"))))?;
+    table.heading(
+        ["time".to_owned()]
+            .into_iter()
+            .chain((0..MFCCS).map(|order| format!("c{order}"))),
+    )?;
     let (mut window, mut frames, mut written) = (PrototypeWindow::default(), 0, Ok(()));
     each_frame(&mut file, |frame| {
         frames += 1;
         // A frame is timed by its start, a prototype by its window's end.
         let row = match args.what {
-            What::Mfcc => Some(Row { time: seconds_of(frames - 1), mfcc: frame.mfcc }),
-            _ => window.push(frame).map(|prototype| Row { time: seconds_of(frames), mfcc: prototype.0 }),
+            What::Mfcc => Some(Row {
+                time: seconds_of(frames - 1),
+                mfcc: frame.mfcc,
+            }),
+            _ => window.push(frame).map(|prototype| Row {
+                time: seconds_of(frames),
+                mfcc: prototype.0,
+            }),
         };
         written = row.map_or(Ok(()), |row| table.row(&row, (row.time, row.mfcc)));
-        if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        if written.is_ok() {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
     })?;
     written
 }
@@ -108,7 +146,11 @@ struct Table {
 impl Table {
     fn heading(&mut self, names: impl IntoIterator<Item = impl Into<String>>) -> io::Result<()> {
         let names: Vec<String> = names.into_iter().map(Into::into).collect();
-        if self.json { Ok(()) } else { writeln!(self.out, "{}", names.join(",")) }
+        if self.json {
+            Ok(())
+        } else {
+            writeln!(self.out, "{}", names.join(","))
+        }
     }
 
     fn row(&mut self, named: &impl Serialize, cells: impl Serialize) -> Result<()> {
@@ -117,7 +159,10 @@ impl Table {
             serde_json::to_writer(&mut line, named)?;
             line.push(b'\n');
         } else {
-            csv::WriterBuilder::new().has_headers(false).from_writer(&mut line).serialize(cells)?;
+            csv::WriterBuilder::new()
+                .has_headers(false)
+                .from_writer(&mut line)
+                .serialize(cells)?;
         }
         Ok(self.out.write_all(&line)?)
     }

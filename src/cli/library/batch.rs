@@ -48,7 +48,10 @@ impl Batch<OsString> {
 
 impl<T: Clone> Batch<T> {
     pub fn of(items: impl Iterator<Item = (PathBuf, Result<T, String>)>, json: bool) -> Self {
-        Self { items: items.collect(), json }
+        Self {
+            items: items.collect(),
+            json,
+        }
     }
 
     /// `rows` turns one file's result into rows, each with its line for people.
@@ -58,7 +61,9 @@ impl<T: Clone> Batch<T> {
         rows: impl Fn(&str, R) -> Vec<(Row, String)>,
     ) -> Result<ExitCode> {
         let style = ProgressStyle::with_template("{spinner} {wide_bar} {pos}/{len} {elapsed}")?;
-        let progress = ProgressBar::new(self.items.len() as u64).with_style(style).with_finish(indicatif::ProgressFinish::AndClear);
+        let progress = ProgressBar::new(self.items.len() as u64)
+            .with_style(style)
+            .with_finish(indicatif::ProgressFinish::AndClear);
         if !progress.is_hidden() {
             progress.enable_steady_tick(Duration::from_millis(200));
         }
@@ -66,15 +71,34 @@ impl<T: Clone> Batch<T> {
         while !rest.is_empty() {
             let group;
             (group, rest) = rest.split_at(group_size(rest));
-            let wanted: Vec<T> = group.iter().filter_map(|(_, item)| item.clone().ok()).collect();
-            let mut results = if wanted.is_empty() { Vec::new() } else { ask(wanted)? }.into_iter();
+            let wanted: Vec<T> = group
+                .iter()
+                .filter_map(|(_, item)| item.clone().ok())
+                .collect();
+            let mut results = if wanted.is_empty() {
+                Vec::new()
+            } else {
+                ask(wanted)?
+            }
+            .into_iter();
             progress.suspend(|| -> Result<()> {
                 for (path, item) in group {
-                    match item.clone().and_then(|_| results.next().unwrap_or_else(|| Err("no answer came".into()))) {
-                        Ok(result) => rows(&shown(path), result).into_iter().try_for_each(|(row, line)| match self.json {
-                            true => output::json_line(&Sourced { source: &path.to_string_lossy(), row }),
-                            false => output::line(line),
-                        })?,
+                    match item.clone().and_then(|_| {
+                        results
+                            .next()
+                            .unwrap_or_else(|| Err("no answer came".into()))
+                    }) {
+                        Ok(result) => {
+                            rows(&shown(path), result)
+                                .into_iter()
+                                .try_for_each(|(row, line)| match self.json {
+                                    true => output::json_line(&Sourced {
+                                        source: &path.to_string_lossy(),
+                                        row,
+                                    }),
+                                    false => output::line(line),
+                                })?
+                        }
                         Err(error) => {
                             output::remark(error);
                             status = ExitCode::FAILURE;
@@ -92,9 +116,12 @@ impl<T: Clone> Batch<T> {
 fn group_size<T>(items: &[(PathBuf, T)]) -> usize {
     let cores = rayon::current_num_threads();
     let mut bytes = 0;
-    let fitting = items.iter().take(cores * FILES_A_CORE).take_while(|(path, _)| {
-        bytes += path.metadata().map_or(0, |file| file.len());
-        bytes <= cores as u64 * BYTES_A_CORE
-    });
+    let fitting = items
+        .iter()
+        .take(cores * FILES_A_CORE)
+        .take_while(|(path, _)| {
+            bytes += path.metadata().map_or(0, |file| file.len());
+            bytes <= cores as u64 * BYTES_A_CORE
+        });
     fitting.count().max(cores).min(items.len())
 }

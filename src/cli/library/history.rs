@@ -32,19 +32,50 @@ pub struct Args {
 
 /// A time ago such as `12h` or `2d`, a local date with or without a time, or an RFC 3339 time.
 pub fn parse_time(text: &str) -> Result<Timestamp, String> {
-    let local = || text.parse::<jiff::civil::DateTime>()?.to_zoned(TimeZone::system());
-    let ago = || jiff::Zoned::now().checked_sub(text.parse::<jiff::Span>()?.abs());
-    let time = text.parse().or_else(|_| local().or_else(|_| ago()).map(|time| time.timestamp()));
-    time.map_err(|_| "write it like 90m, 12h, 2d, 2026-05-01, '2026-05-01 18:00' or 2026-05-01T18:00:00Z".to_owned())
+    let local = || {
+        text.parse::<jiff::civil::DateTime>()?
+            .to_zoned_datetime(TimeZone::system())
+    };
+    let ago = || jiff::ZonedDateTime::now().checked_sub(text.parse::<jiff::Span>()?.abs());
+    let time = text
+        .parse()
+        .or_else(|_| local().or_else(|_| ago()).map(|time| time.timestamp()));
+    time.map_err(|_| {
+        "write it like 90m, 12h, 2d, 2026-05-01, '2026-05-01 18:00' or 2026-05-01T18:00:00Z"
+            .to_owned()
+    })
 }
 
-pub fn run(Args { words, channel, since, until, csv }: Args, json: bool, ask: Ask) -> Result<()> {
-    let mut filter = HistoryFilter { channel, since, until, text: words.join(" "), limit: Some(PAGE_ROWS), ..HistoryFilter::default() };
+pub fn run(
+    Args {
+        words,
+        channel,
+        since,
+        until,
+        csv,
+    }: Args,
+    json: bool,
+    ask: Ask,
+) -> Result<()> {
+    let mut filter = HistoryFilter {
+        channel,
+        since,
+        until,
+        text: words.join(" "),
+        limit: Some(PAGE_ROWS),
+        ..HistoryFilter::default()
+    };
     loop {
-        let Answer::History(rows) = ask(Request::History(filter.clone()))? else { return unexpected() };
+        let Answer::History(rows) = ask(Request::History(filter.clone()))? else {
+            return unexpected();
+        };
         let is_first = filter.offset == 0;
         if is_first {
-            explain_if_empty(&rows, json || csv, "no plays match. The history grows while `tunewatch` or `tunewatch serve` runs");
+            explain_if_empty(
+                &rows,
+                json || csv,
+                "no plays match. The history grows while `tunewatch` or `tunewatch serve` runs",
+            );
         }
         if csv {
             io::stdout().write_all(&as_csv(&rows, is_first)?)?;
@@ -60,27 +91,52 @@ pub fn run(Args { words, channel, since, until, csv }: Args, json: bool, ask: As
 
 fn print(rows: &[PlayRow], json: bool) -> io::Result<()> {
     let zone = TimeZone::system();
-    output::table(rows, json, ["START", "LENGTH", "CHANNEL", "KIND", "SONG", "TITLE"], |row| {
-        let announced = row.announced.as_ref().map(|text| format!("\"{text}\""));
-        [
-            row.start.to_zoned(zone.clone()).strftime("%F %T").to_string(),
-            clock(row.seconds),
-            row.channel.clone(),
-            row.kind.to_string(),
-            row.song.map(|song| song.to_string()).unwrap_or_default(),
-            row.title.clone().or(announced).unwrap_or_default(),
-        ]
-    })
+    output::table(
+        rows,
+        json,
+        ["START", "LENGTH", "CHANNEL", "KIND", "SONG", "TITLE"],
+        |row| {
+            let announced = row.announced.as_ref().map(|text| format!("\"{text}\""));
+            [
+                row.start
+                    .to_zoned_datetime(zone.clone())
+                    .strftime("%F %T")
+                    .to_string(),
+                clock(row.seconds),
+                row.channel.clone(),
+                row.kind.to_string(),
+                row.song.map(|song| song.to_string()).unwrap_or_default(),
+                row.title.clone().or(announced).unwrap_or_default(),
+            ]
+        },
+    )
 }
 
 fn as_csv(rows: &[PlayRow], with_heading: bool) -> Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     if with_heading {
-        writer.write_record(["channel", "start", "seconds", "kind", "song", "title", "announced"])?;
+        writer.write_record([
+            "channel",
+            "start",
+            "seconds",
+            "kind",
+            "song",
+            "title",
+            "announced",
+        ])?;
     }
     for row in rows {
-        let [title, announced] = [&row.title, &row.announced].map(|text| text.as_deref().map(spreadsheet_safe));
-        writer.serialize((spreadsheet_safe(&row.channel), row.start, row.seconds, row.kind, row.song, title, announced))?;
+        let [title, announced] =
+            [&row.title, &row.announced].map(|text| text.as_deref().map(spreadsheet_safe));
+        writer.serialize((
+            spreadsheet_safe(&row.channel),
+            row.start,
+            row.seconds,
+            row.kind,
+            row.song,
+            title,
+            announced,
+        ))?;
     }
     Ok(writer.into_inner()?)
 }
@@ -92,10 +148,23 @@ mod tests {
 
     #[test]
     fn times_are_read_as_people_write_them() {
-        assert_eq!(parse_time("1970-01-01T02:00:00+01:00").unwrap().as_second(), 3600);
+        assert_eq!(
+            parse_time("1970-01-01T02:00:00+01:00").unwrap().as_second(),
+            3600
+        );
         let noon = parse_time("2026-05-01 12:00").unwrap();
-        assert_eq!(noon.duration_since(parse_time("2026-05-01").unwrap()).as_hours(), 12);
-        assert_eq!(parse_time("90m").unwrap().duration_until(Timestamp::now()).as_mins(), 90);
+        assert_eq!(
+            noon.duration_since(parse_time("2026-05-01").unwrap())
+                .as_hours(),
+            12
+        );
+        assert_eq!(
+            parse_time("90m")
+                .unwrap()
+                .duration_until(Timestamp::now())
+                .as_mins(),
+            90
+        );
         assert!(parse_time("yesterday").is_err());
     }
 
@@ -112,6 +181,9 @@ mod tests {
             cluster: None,
         };
         let csv = String::from_utf8(as_csv(&[row], false).unwrap()).unwrap();
-        assert_eq!(csv, "'@home,1970-01-01T00:00:00Z,2.5,music,7,\"'=SUM(1,2)\",\n");
+        assert_eq!(
+            csv,
+            "'@home,1970-01-01T00:00:00Z,2.5,music,7,\"'=SUM(1,2)\",\n"
+        );
     }
 }

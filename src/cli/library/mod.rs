@@ -62,7 +62,9 @@ pub enum Command {
     #[command(flatten)]
     Songs(songs::Command),
     /// List what was on each channel, and the gaps
-    #[command(after_help = "Example:\n  tunewatch history --channel 'Harbour FM' --since 2d --csv > log.csv")]
+    #[command(
+        after_help = "Example:\n  tunewatch history --channel 'Harbour FM' --since 2d --csv > log.csv"
+    )]
     History(history::Args),
 }
 
@@ -74,17 +76,33 @@ pub fn run(command: Command, json: bool, ask: Ask) -> Result<ExitCode> {
                 _ => unexpected(),
             },
             |source, learned| {
-                let already = if learned.known { " (known already)" } else { "" };
+                let already = if learned.known {
+                    " (known already)"
+                } else {
+                    ""
+                };
                 let line = format!("{source}: {}{already}", name(learned.song, &learned.title));
                 vec![(learned, line)]
             },
         ),
-        Command::Scan { paths, no_learn, voter } => Batch::of_files(&paths, json).run(
-            |paths| match ask(Request::Scan { paths, learn: !no_learn, voter })? {
+        Command::Scan {
+            paths,
+            no_learn,
+            voter,
+        } => Batch::of_files(&paths, json).run(
+            |paths| match ask(Request::Scan {
+                paths,
+                learn: !no_learn,
+                voter,
+            })? {
                 Answer::Scanned(each) => Ok(each),
                 _ => unexpected(),
             },
-            |source, rows| rows.into_iter().map(|row| (row.clone(), segment_line(source, &row))).collect(),
+            |source, rows| {
+                rows.into_iter()
+                    .map(|row| (row.clone(), segment_line(source, &row)))
+                    .collect()
+            },
         ),
         Command::Identify { paths } => Batch::of_files(&paths, json).run(
             |paths| match ask(Request::Identify(paths))? {
@@ -93,25 +111,46 @@ pub fn run(command: Command, json: bool, ask: Ask) -> Result<ExitCode> {
             },
             |source, found| {
                 let line = match found.song.zip(found.offset) {
-                    Some((song, offset)) => format!("{source}: {}, from {}", name(song, &found.title), clock(offset)),
+                    Some((song, offset)) => format!(
+                        "{source}: {}, from {}",
+                        name(song, &found.title),
+                        clock(offset)
+                    ),
                     None => format!("{source}: no match"),
                 };
                 vec![(found, line)]
             },
         ),
         Command::Similar { subjects, limit } => {
-            let subject = |argument: &PathBuf| match argument.to_str().and_then(|text| text.parse().ok()) {
-                Some(id) => Ok(Subject::Song(SongId(id))),
-                None => batch::absolute(argument).map(Subject::File),
-            };
-            Batch::of(subjects.iter().map(|argument| (argument.clone(), subject(argument))), json).run(
+            let subject =
+                |argument: &PathBuf| match argument.to_str().and_then(|text| text.parse().ok()) {
+                    Some(id) => Ok(Subject::Song(SongId(id))),
+                    None => batch::absolute(argument).map(Subject::File),
+                };
+            Batch::of(
+                subjects
+                    .iter()
+                    .map(|argument| (argument.clone(), subject(argument))),
+                json,
+            )
+            .run(
                 |subjects| match ask(Request::Similar { subjects, limit })? {
                     Answer::Similar(each) => Ok(each),
                     _ => unexpected(),
                 },
                 |source, similar| {
-                    let lines = similar.matches.iter().map(|near| format!("\n  {:3.0}%  {}", 100.0 * near.score, name(near.song, &near.title)));
-                    let none = if similar.matches.is_empty() { " no other song is known yet" } else { "" };
+                    let lines = similar.matches.iter().map(|near| {
+                        format!(
+                            "\n  {:3.0}%  {}",
+                            100.0 * near.score,
+                            name(near.song, &near.title)
+                        )
+                    });
+                    let none = if similar.matches.is_empty() {
+                        " no other song is known yet"
+                    } else {
+                        ""
+                    };
                     let text = format!("{source}:{none}{}", lines.collect::<String>());
                     vec![(similar, text)]
                 },
@@ -124,19 +163,41 @@ pub fn run(command: Command, json: bool, ask: Ask) -> Result<ExitCode> {
 }
 
 fn segment_line(source: &str, row: &SegmentRow) -> String {
-    let song = row.song.map(|song| name(song, &row.title)).unwrap_or_default();
-    let other = row.votes.first().and_then(|vote| Some((vote.song?, vote))).filter(|&(song, _)| Some(song) != row.song);
-    let like = other.map(|(song, vote)| format!(", {:.0}% like {}", 100.0 * vote.share, name(song, &vote.title)));
-    let line = format!("{source}  {:>7} {:>7}  {:7}  {song}{}", clock(row.start), clock(row.end), row.kind, like.unwrap_or_default());
+    let song = row
+        .song
+        .map(|song| name(song, &row.title))
+        .unwrap_or_default();
+    let other = row
+        .votes
+        .first()
+        .and_then(|vote| Some((vote.song?, vote)))
+        .filter(|&(song, _)| Some(song) != row.song);
+    let like = other.map(|(song, vote)| {
+        format!(
+            ", {:.0}% like {}",
+            100.0 * vote.share,
+            name(song, &vote.title)
+        )
+    });
+    let line = format!(
+        "{source}  {:>7} {:>7}  {:7}  {song}{}",
+        clock(row.start),
+        clock(row.end),
+        row.kind,
+        like.unwrap_or_default()
+    );
     line.trim_end().to_owned()
 }
 
 fn name(song: SongId, title: &Option<String>) -> String {
-    title.as_ref().map_or_else(|| format!("song {song}"), |title| format!("{title} (song {song})"))
+    title.as_ref().map_or_else(
+        || format!("song {song}"),
+        |title| format!("{title} (song {song})"),
+    )
 }
 
 /// 3:07, or 1:03:07.
-fn clock(seconds: f64) -> String {
+pub(super) fn clock(seconds: f64) -> String {
     let seconds = seconds.max(0.0).round() as u64;
     match (seconds / 3600, seconds / 60 % 60, seconds % 60) {
         (0, minutes, seconds) => format!("{minutes}:{seconds:02}"),

@@ -7,7 +7,8 @@ use crate::model::{ClusterId, Rating, SongFilter, SongId, SongOrder, SongRow};
 use anyhow::{Result, bail};
 use std::io::{self, IsTerminal, Write};
 
-const NO_SONGS: &str = "no songs are known yet. They come from listening, or from `tunewatch learn FOLDER`";
+const NO_SONGS: &str =
+    "no songs are known yet. They come from listening, or from `tunewatch learn FOLDER`";
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -46,14 +47,31 @@ pub fn run(command: Command, json: bool, ask: Ask) -> Result<()> {
         _ => unexpected(),
     };
     match command {
-        Command::Songs { words, sort, cluster, limit } => {
-            let filter = SongFilter { text: words.join(" "), cluster: cluster.map(ClusterId), order: sort, offset: 0, limit };
-            let why = if words.is_empty() && cluster.is_none() { NO_SONGS } else { "no song matches" };
+        Command::Songs {
+            words,
+            sort,
+            cluster,
+            limit,
+        } => {
+            let filter = SongFilter {
+                text: words.join(" "),
+                cluster: cluster.map(ClusterId),
+                order: sort,
+                offset: 0,
+                limit,
+            };
+            let why = if words.is_empty() && cluster.is_none() {
+                NO_SONGS
+            } else {
+                "no song matches"
+            };
             let rows = songs(Request::Songs(filter))?;
             explain_if_empty(&rows, json, why);
             print(&rows, json)
         }
-        Command::Rename { song, title } => print(&songs(Request::Rename(SongId(song), title))?, json),
+        Command::Rename { song, title } => {
+            print(&songs(Request::Rename(SongId(song), title))?, json)
+        }
         Command::Split { song } => print(&songs(Request::Split(SongId(song)))?, json),
         Command::Forget { song, yes } => {
             for row in songs(Request::Song(SongId(song)))? {
@@ -62,7 +80,10 @@ pub fn run(command: Command, json: bool, ask: Ask) -> Result<()> {
                     bail!("{name} was kept. Answer y, or pass --yes, to forget it");
                 }
                 songs(Request::Forget(row.song))?;
-                output::done(&format!("Forgot {name}. Its plays stay in the history."), json)?;
+                output::done(
+                    &format!("Forgot {name}. Its plays stay in the history."),
+                    json,
+                )?;
             }
             Ok(())
         }
@@ -79,7 +100,9 @@ fn is_confirmed(name: &str) -> io::Result<bool> {
 }
 
 fn print(rows: &[SongRow], json: bool) -> Result<()> {
-    let heading = ["SONG", "KIND", "LENGTH", "PLAYS", "CLUSTER", "RATING", "TITLE"];
+    let heading = [
+        "SONG", "KIND", "LENGTH", "PLAYS", "CLUSTER", "RATING", "TITLE",
+    ];
     Ok(output::table(rows, json, heading, |row| {
         let rating = match row.rating {
             Some(Rating::Liked) => "liked",
@@ -91,7 +114,9 @@ fn print(rows: &[SongRow], json: bool) -> Result<()> {
             row.kind.to_string(),
             clock(row.seconds),
             row.plays.to_string(),
-            row.cluster.map(|cluster| cluster.0.to_string()).unwrap_or_default(),
+            row.cluster
+                .map(|cluster| cluster.0.to_string())
+                .unwrap_or_default(),
             rating.to_owned(),
             row.title.clone().unwrap_or_default(),
         ]
@@ -99,10 +124,27 @@ fn print(rows: &[SongRow], json: bool) -> Result<()> {
 }
 
 fn clusters(json: bool, ask: Ask) -> Result<()> {
-    let Answer::Clusters(rows) = ask(Request::Clusters)? else { return unexpected() };
+    let Answer::Clusters(rows) = ask(Request::Clusters)? else {
+        return unexpected();
+    };
     explain_if_empty(&rows, json, NO_SONGS);
-    Ok(output::table(&rows, json, ["CLUSTER", "SONGS", "SOUND", "MOST TYPICAL"], |row| {
-        let typical: Vec<String> = row.typical.iter().take(2).map(|song| name(song.song, &song.title)).collect();
-        [row.cluster.0.to_string(), row.size.to_string(), row.description.clone(), typical.join(", ")]
-    })?)
+    Ok(output::table(
+        &rows,
+        json,
+        ["CLUSTER", "SONGS", "SOUND", "MOST TYPICAL"],
+        |row| {
+            let typical: Vec<String> = row
+                .typical
+                .iter()
+                .take(2)
+                .map(|song| name(song.song, &song.title))
+                .collect();
+            [
+                row.cluster.0.to_string(),
+                row.size.to_string(),
+                row.description.clone(),
+                typical.join(", "),
+            ]
+        },
+    )?)
 }

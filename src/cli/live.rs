@@ -1,0 +1,208 @@
+//! The commands that look at or steer a running engine.
+
+use super::session::{Session, message_of, running_engine, unexpected_reply};
+use super::{output, serve};
+use crate::config::Home;
+use crate::model::{Kind, Rating};
+use crate::protocol::{self, ChannelRow, Event, EventKind, Message, Query, Reply, Target};
+use crate::remote::{Client, ClientError};
+use anyhow::{Result, bail};
+use jiff::{Timestamp, tz::TimeZone};
+use std::io::{self, IsTerminal};
+use std::os::fd::AsFd;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Run the engine without a screen, and print its events
+    #[command(after_help = "Example:\n  tunewatch serve --detach && tunewatch status")]
+    Serve(serve::Args),
+    /// Stop the engine
+    Stop,
+    /// Show what every channel carries now
+    Status,
+    /// Print the engine's events as they happen
+    #[command(
+        after_help = "Example:\n  tunewatch events --since 12h --json | jq 'select(.event == \"alert\")'"
+    )]
+    Events {
+        /// Start with the stored alerts since then: 12h, 2026-05-01, or an RFC 3339 time
+        #[arg(long, value_name = "TIME", value_parser = super::library::parse_time)]
+        since: Option<Timestamp>,
+    },
+    /// Play a channel
+    Play { name: String },
+    /// Go to the channel that sounds most like the current song; again, to the next best
+    Jump {
+        /// Return to where the last jump left
+        #[arg(long)]
+        back: bool,
+    },
+    /// Leave talk, adverts, silence and disliked songs before they are heard
+    Follow {
+        #[arg(ignore_case = true)]
+        mode: Switch,
+    },
+    /// Like the current song
+    Like,
+    /// Dislike the current song, so that no jump lands on it
+    Dislike,
+    /// Save the current song from its start
+    Save,
+    /// Write what is playing to standard output, as WAV
+    #[command(after_help = "Example:\n  ssh box tunewatch listen | mpv -")]
+    Listen,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Switch {
+    On,
+    Off,
+}
+
+pub fn run(command: Command, home: &Home, json: bool) -> Result<()> {
+    let connect = || Client::connect(&home.socket());
+    let command = match command {
+        Command::Serve(args) => return serve::run(args, home, json),
+        Command::Stop => return Ok(output::done(serve::stop(home)?, json)?),
+        Command::Status => return status(connect()?, json),
+        Command::Events { since } => return events(home, since, json),
+        Command::Listen => return listen(connect()?),
+        Command::Play { name } => protocol::Command::Play(name),
+        Command::Jump { back: false } => protocol::Command::Jump,
+        Command::Jump { back: true } => protocol::Command::JumpBack,
+        Command::Follow { mode } => protocol::Command::Follow(Some(mode == Switch::On)),
+        Command::Like => protocol::Command::Rate(Target::Current, Some(Rating::Liked)),
+        Command::Dislike => protocol::Command::Rate(Target::Current, Some(Rating::Disliked)),
+        Command::Save => protocol::Command::Save(Target::Current),
+    };
+    match connect()?.call(command)? {
+        Reply::Jumped(jumped) if json => output::json_line(&jumped)?,
+        Reply::Jumped(jumped) => output::line(jumped.note)?,
+        reply => output::done(&message_of(reply)?, json)?,
+    }
+    Ok(())
+}
+
+fn status(mut engine: Client, json: bool) -> Result<()> {
+    let Reply::Status(rows) = engine.call(Query::Status)? else {
+        return unexpected_reply();
+    };
+    if rows.is_empty() && !json {
+        output::line(
+            "The engine runs, with no stations. Add one with `tunewatch add-station URL`.",
+        )?;
+    }
+    Ok(output::table(
+        &rows,
+        json,
+        ["CHANNEL", "STATE", "LEVEL", "KBIT/S", "ALIKE", "NOW"],
+        |row| {
+            let alerts = row.alerts.iter().map(|alert| format!(", {alert} alert"));
+            let state = if row.playing {
+                format!("{}, playing", row.state)
+            } else {
+                row.state.to_string()
+            };
+            [
+                row.name.clone(),
+                state + &alerts.collect::<String>(),
+                row.level_db
+                    .map(|level| format!("{level:.0} dB"))
+                    .unwrap_or_default(),
+                (row.bits_per_second / 1000).to_string(),
+                row.likeness
+                    .map(|likeness| format!("{:.0}%", likeness * 100.0))
+                    .unwrap_or_default(),
+                now_on(row),
+            ]
+        },
+    )?)
+}
+
+fn now_on(row: &ChannelRow) -> String {
+    let Some(kind) = row.kind else {
+        return row.error.clone().unwrap_or_default();
+    };
+    let what = match (
+        kind,
+        row.title.as_ref().or(row.announced.as_ref()),
+        row.song,
+    ) {
+        (Kind::Music, Some(title), _) => title.clone(),
+        (Kind::Music, None, Some(song)) => format!("song {song}"),
+        _ => kind.to_string(),
+    };
+    format!("{what} ({})", super::library::clock(row.seconds))
+}
+
+fn events(home: &Home, since: Option<Timestamp>, json: bool) -> Result<()> {
+    // Subscribing comes first, so that no alert falls between the stored ones and the new.
+    let mut receiver = None;
+    if let Some(engine) = running_engine(home)? {
+        let (mut sender, messages) = engine.split();
+        sender.follow_events()?;
+        receiver = Some(messages);
+    }
+    let mut stored = Vec::new();
+    if let Some(since) = since {
+        let Reply::Alerts(alerts) = Session::new(home).call(Query::AlertsSince(since))? else {
+            return unexpected_reply();
+        };
+        stored = alerts;
+    }
+    stored
+        .iter()
+        .try_for_each(|event| print_event(event, json))?;
+    let Some(mut receiver) = receiver else {
+        return if since.is_some() {
+            Ok(())
+        } else {
+            bail!("{}; --since shows past alerts", ClientError::NoEngine)
+        };
+    };
+    loop {
+        match receiver.receive() {
+            Ok(Message::Event(event)) if !stored.contains(&event) => print_event(&event, json)?,
+            Ok(_) => {}
+            Err(ClientError::Closed) if running_engine(home)?.is_none() => return Ok(()),
+            Err(ClientError::Closed) => {
+                bail!("events were lost because nothing read them; run it again with --since")
+            }
+            Err(error) => return Err(error.into()),
+        }
+    }
+}
+
+pub fn print_event(event: &Event, json: bool) -> io::Result<()> {
+    if json {
+        return output::json_line(event);
+    }
+    let time = event
+        .time
+        .to_zoned_datetime(TimeZone::system())
+        .strftime("%F %T");
+    let what = match (event.event, event.alert) {
+        (EventKind::Alert, Some(alert)) => format!("ALERT {alert}"),
+        (kind, Some(alert)) => format!("{kind} {alert}"),
+        (kind, None) => kind.to_string(),
+    };
+    let channel = event
+        .channel
+        .as_ref()
+        .map(|name| format!("{name}: "))
+        .unwrap_or_default();
+    output::line(format_args!(
+        "{time}  {what:14}  {channel}{}",
+        event.message
+    ))
+}
+
+fn listen(engine: Client) -> Result<()> {
+    if io::stdout().is_terminal() {
+        bail!("this writes audio; pipe it to a player, as in `tunewatch listen | mpv -`");
+    }
+    // Standard output buffers by line, which would hold audio back.
+    let mut out = std::fs::File::from(io::stdout().as_fd().try_clone_to_owned()?);
+    io::copy(&mut engine.listen()?, &mut out)?;
+    Ok(())
+}

@@ -1,0 +1,377 @@
+//! The commands that list, add and change stations. They edit the stations file, and tell the
+//! engine if one is running.
+
+use super::output;
+use super::session::{Session, message_of, running_engine};
+use crate::config::{Entry, Home, Origin, Settings, Stations};
+use crate::engine::admission;
+use crate::protocol::{self, Found};
+use crate::source::lists::{self, ListFormat, Listed};
+use crate::source::{self, Address, Network};
+use crate::text::Charset;
+use anyhow::{Context, Result, bail};
+use serde_json::json;
+use std::collections::HashSet;
+use std::io::Write;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+/// An import leaves the rest paused, since each active station costs over a gigabyte a day.
+const MOST_ACTIVE_AFTER_IMPORT: usize = 20;
+/// For the cost of stations that were not tried.
+const USUAL_KBPS: f64 = 128.0;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Check that an address plays, and add it
+    #[command(
+        after_help = "Example:\n  tunewatch add-station https://radio.example/live.pls --name Harbour"
+    )]
+    AddStation {
+        /// A stream, a playlist or an HLS address
+        url: String,
+        /// In place of the name that the station announces
+        #[arg(long)]
+        name: Option<String>,
+        /// The charset of its titles, if they come out wrong, such as windows-1251
+        #[arg(long)]
+        charset: Option<Charset>,
+        /// Add it without connecting
+        #[arg(long)]
+        force: bool,
+    },
+    /// Add the sound card as a channel
+    AddInput {
+        /// One of `tunewatch devices` [default: what this machine plays, never a microphone]
+        device: Option<String>,
+        /// The channel's name
+        #[arg(long)]
+        name: Option<String>,
+    },
+    /// List the sound devices
+    Devices,
+    /// List the stations
+    Stations,
+    /// Remove a station, and keep its history
+    Remove { name: String },
+    /// Disconnect a station, so that it costs no bandwidth
+    Pause { name: String },
+    /// Connect a paused station again
+    Resume { name: String },
+    /// Rename a station, in its history too
+    RenameStation { name: String, new_name: String },
+    /// Add the stations of an M3U, PLS, XSPF, ASX or pyradio CSV file
+    Import {
+        file: PathBuf,
+        /// Leave none paused, however many there are
+        #[arg(long)]
+        all: bool,
+    },
+    /// Write the stations as a playlist
+    #[command(
+        after_help = "Examples:\n  tunewatch export > stations.m3u\n  tunewatch export stations.xspf"
+    )]
+    Export {
+        /// A new file [default: standard output]
+        file: Option<PathBuf>,
+        /// [default: by the file's ending, else m3u]
+        #[arg(long, ignore_case = true)]
+        format: Option<ListFormat>,
+        /// Keep the passwords in the addresses
+        #[arg(long)]
+        with_passwords: bool,
+    },
+    /// Search the radio-browser directory
+    #[command(
+        after_help = "Examples:\n  tunewatch search --tag jazz\n  tunewatch search night drive --add 2"
+    )]
+    Search {
+        /// Words of the station's name
+        #[arg(required_unless_present = "tag")]
+        words: Vec<String>,
+        /// A genre or another tag
+        #[arg(long)]
+        tag: Option<String>,
+        /// Add the result with this number
+        #[arg(long, value_name = "N")]
+        add: Option<NonZeroUsize>,
+    },
+    /// Say what an address is, or why it does not play
+    Probe {
+        url: String,
+        /// How much audio to decode
+        #[arg(long, default_value_t = 5.0, value_parser = positive_seconds)]
+        seconds: f64,
+        /// The charset of its titles
+        #[arg(long)]
+        charset: Option<Charset>,
+    },
+}
+
+pub fn run(command: Command, home: &Home, json: bool) -> Result<()> {
+    let message = match command {
+        Command::AddStation {
+            url,
+            name,
+            charset,
+            force,
+        } => {
+            let station = admission::NewStation {
+                address: Address::parse(&url)?,
+                name,
+                charset,
+            };
+            if force {
+                station.add_unchecked(home)?
+            } else {
+                online(async |network| station.add(home, &network).await)?
+            }
+        }
+        Command::AddInput { device, name } => admission::add_input(home, device, name)?,
+        Command::Remove { name } => admission::remove(home, &name)?,
+        Command::Pause { name } => admission::set_paused(home, &name, true)?,
+        Command::Resume { name } => admission::set_paused(home, &name, false)?,
+        Command::RenameStation { name, new_name } => {
+            let mut session = Session::new(home);
+            let reply = session.call(protocol::Command::RenameChannel {
+                channel: name,
+                to: new_name,
+            })?;
+            session.close()?;
+            message_of(reply)?
+        }
+        Command::Import { file, all } => {
+            let list = lists::read(&file)?;
+            list.skipped.iter().for_each(output::remark);
+            import(home, list.stations, all)?
+        }
+        Command::Search { words, tag, add } => {
+            let directory = Settings::load(home)?.directory;
+            let found = online(async |network| {
+                admission::search(&directory, network, &words.join(" "), tag.as_deref()).await
+            })?;
+            let Some(number) = add else {
+                return list_found(&found, json);
+            };
+            let count = found.len();
+            let pick = found.into_iter().nth(number.get() - 1);
+            let pick = pick.with_context(|| {
+                format!("the search has {count} results; run it without --add to see them")
+            })?;
+            online(async |network| admission::add_found(home, &directory, network, pick).await)?
+        }
+        Command::Devices => return devices(json),
+        Command::Stations => return list(home, json),
+        Command::Export { file: None, .. } if json => return list(home, json),
+        Command::Export {
+            file,
+            format,
+            with_passwords,
+        } => return export(home, file, format, with_passwords),
+        Command::Probe {
+            url,
+            seconds,
+            charset,
+        } => {
+            let address = Address::parse(&url)?;
+            let probe = online(async |network| {
+                Ok(source::probe(&network, &address, charset, seconds).await?)
+            })?;
+            return Ok(if json {
+                output::json_line(&probe)
+            } else {
+                output::line(probe)
+            }?);
+        }
+    };
+    if let Some(mut engine) = running_engine(home).context("the change is saved")? {
+        engine.call(protocol::Command::Reload)?;
+    }
+    Ok(output::done(&message, json)?)
+}
+
+/// Runs work that needs the network.
+pub fn online<T>(work: impl AsyncFnOnce(Network) -> Result<T>) -> Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
+    let outcome = runtime.block_on(async { work(Network::new()?).await });
+    // A name lookup that hangs must not hold up the answer.
+    runtime.shutdown_background();
+    outcome
+}
+
+fn positive_seconds(text: &str) -> Result<f64, &'static str> {
+    let seconds = text
+        .parse()
+        .ok()
+        .filter(|seconds| *seconds > 0.0 && *seconds <= 86_400.0);
+    seconds.ok_or("give a number above 0 and up to 86400")
+}
+
+fn list(home: &Home, json: bool) -> Result<()> {
+    #[derive(serde::Serialize)]
+    struct Row {
+        name: String,
+        url: String,
+        paused: bool,
+    }
+    let entries = Stations::load(home)?.into_iter();
+    let rows: Vec<_> = entries
+        .map(|entry| Row {
+            url: entry.origin.to_string(),
+            name: entry.name,
+            paused: entry.paused,
+        })
+        .collect();
+    if rows.is_empty() && !json {
+        output::line(
+            "No stations yet. Add one with `tunewatch add-station URL`, `search` or `import`.",
+        )?;
+    }
+    Ok(output::table(
+        &rows,
+        json,
+        ["NAME", "STATE", "ADDRESS"],
+        |row| {
+            [
+                row.name.clone(),
+                if row.paused { "paused" } else { "active" }.into(),
+                row.url.clone(),
+            ]
+        },
+    )?)
+}
+
+fn devices(json: bool) -> Result<()> {
+    Ok(output::table(
+        &crate::sound::devices()?,
+        json,
+        ["DEVICE", "ROLE", "DESCRIPTION"],
+        |device| {
+            let role = json!(device.role);
+            let default = if device.is_default { ", default" } else { "" };
+            [
+                device.id.clone(),
+                format!("{}{default}", role.as_str().unwrap_or_default()),
+                device.description.clone(),
+            ]
+        },
+    )?)
+}
+
+fn list_found(found: &[Found], json: bool) -> Result<()> {
+    let mut number = 0;
+    output::table(
+        found,
+        json,
+        ["N", "NAME", "COUNTRY", "FORMAT", "COST", "TAGS"],
+        |station| {
+            number += 1;
+            [
+                number.to_string(),
+                station.name.chars().take(40).collect(),
+                station.country.clone().unwrap_or_default(),
+                station.codec.clone().unwrap_or_default(),
+                station
+                    .kbps
+                    .map(|kbps| source::daily_cost(kbps.into()))
+                    .unwrap_or_default(),
+                station
+                    .tags
+                    .iter()
+                    .take(3)
+                    .cloned()
+                    .collect::<Vec<_>>()
+                    .join(", "),
+            ]
+        },
+    )?;
+    match (json, found.is_empty()) {
+        (true, _) => {}
+        (false, true) => {
+            output::line("No station matches. Try fewer words, or --tag with a genre.")?
+        }
+        (false, false) => output::line("Repeat the search with --add N to add one.")?,
+    }
+    Ok(())
+}
+
+fn import(home: &Home, listed: Vec<Listed>, all: bool) -> Result<String> {
+    let offered = listed.len();
+    let (added, paused, active) = Stations::edit(home, |stations| {
+        let mut known: HashSet<Origin> = stations
+            .entries()
+            .iter()
+            .map(|entry| entry.origin.clone())
+            .collect();
+        let mut active = stations
+            .entries()
+            .iter()
+            .filter(|entry| entry.is_stream() && !entry.paused)
+            .count();
+        let (mut added, mut paused) = (0, 0);
+        for station in listed {
+            let origin = Origin::Stream(station.address);
+            if !known.insert(origin.clone()) {
+                continue;
+            }
+            let mut entry = Entry::new(&stations.free_name(&station.name), origin);
+            entry.charset = station.charset;
+            entry.paused = !all && active >= MOST_ACTIVE_AFTER_IMPORT;
+            *if entry.paused {
+                &mut paused
+            } else {
+                &mut active
+            } += 1;
+            added += 1;
+            stations.add(entry)?;
+        }
+        Ok((added, paused, active))
+    })?;
+    let mut message = format!("Imported {added} of {offered}.");
+    if added < offered {
+        message += " The rest were already there.";
+    }
+    if paused > 0 {
+        message += &format!(" {paused} arrived paused; `tunewatch resume NAME` starts one.");
+    }
+    let cost = source::daily_cost(USUAL_KBPS * active as f64);
+    Ok(format!(
+        "{message} Active now: {active}, about {cost} at {USUAL_KBPS} kbit/s each."
+    ))
+}
+
+fn export(
+    home: &Home,
+    file: Option<PathBuf>,
+    format: Option<ListFormat>,
+    passwords: bool,
+) -> Result<()> {
+    let listed = |entry: Entry| match entry.origin {
+        Origin::Stream(address) => Some(Listed {
+            name: entry.name,
+            address,
+            charset: entry.charset,
+        }),
+        Origin::Input(_) => None,
+    };
+    let stations: Vec<_> = Stations::load(home)?
+        .into_iter()
+        .filter_map(listed)
+        .collect();
+    let format = format
+        .or_else(|| ListFormat::of_path(file.as_deref()?))
+        .unwrap_or_default();
+    let text = lists::write(&stations, format, passwords);
+    if !passwords && text != lists::write(&stations, format, true) {
+        output::remark("passwords were left out; --with-passwords keeps them");
+    }
+    let Some(file) = file else {
+        return Ok(std::io::stdout().write_all(text.as_bytes())?);
+    };
+    if file.exists() {
+        bail!("{} exists; choose a new name", file.display());
+    }
+    std::fs::write(&file, text).with_context(|| format!("cannot write {}", file.display()))
+}

@@ -1,0 +1,385 @@
+//! `stations.toml`: a `[[station]]` table for each station or sound card.
+
+use super::document::{self, Source};
+use super::{ConfigError, Home};
+use crate::source::Address;
+use crate::text::{self, Charset};
+use serde::Deserialize;
+use std::collections::HashSet;
+use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
+
+/// What `input` holds to mean whatever the machine plays.
+const DEFAULT_INPUT: &str = "default";
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Origin {
+    Stream(Address),
+    /// A sound card's device. `None` is what the machine plays.
+    Input(Option<String>),
+}
+
+impl std::fmt::Display for Origin {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Stream(address) => address.fmt(f),
+            Self::Input(device) => {
+                write!(f, "input:{}", device.as_deref().unwrap_or(DEFAULT_INPUT))
+            }
+        }
+    }
+}
+
+/// One channel, as the user set it up.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "Written")]
+pub struct Entry {
+    pub name: String,
+    pub origin: Origin,
+    pub paused: bool,
+    pub charset: Option<Charset>,
+    pub dead_air_seconds: Option<u32>,
+    pub offline_seconds: Option<u32>,
+    pub loops: Option<bool>,
+}
+
+impl Entry {
+    pub fn new(name: &str, origin: Origin) -> Self {
+        Self {
+            name: text::clean(name),
+            origin,
+            paused: false,
+            charset: None,
+            dead_air_seconds: None,
+            offline_seconds: None,
+            loops: None,
+        }
+    }
+
+    pub fn is_stream(&self) -> bool {
+        matches!(self.origin, Origin::Stream(_))
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    name: String,
+    url: Option<String>,
+    input: Option<String>,
+    #[serde(default)]
+    paused: bool,
+    charset: Option<Charset>,
+    dead_air_seconds: Option<u32>,
+    offline_seconds: Option<u32>,
+    loops: Option<bool>,
+}
+
+impl TryFrom<Written> for Entry {
+    type Error = String;
+
+    fn try_from(written: Written) -> Result<Self, String> {
+        let name = text::clean(&written.name);
+        if name.is_empty() {
+            return Err("a station's name is empty".into());
+        }
+        let origin = match (written.url, written.input) {
+            (Some(url), None) => {
+                Origin::Stream(Address::parse(&url).map_err(|error| format!("{name}: {error}"))?)
+            }
+            (None, Some(device)) => Origin::Input(
+                Some(device).filter(|device| !device.eq_ignore_ascii_case(DEFAULT_INPUT)),
+            ),
+            _ => return Err(format!("{name} needs either a `url` or an `input`")),
+        };
+        Ok(Self {
+            name,
+            origin,
+            paused: written.paused,
+            charset: written.charset,
+            dead_air_seconds: written.dead_air_seconds,
+            offline_seconds: written.offline_seconds,
+            loops: written.loops,
+        })
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(default)]
+    station: Vec<Entry>,
+}
+
+/// The stations file, open for editing. Names are unique in any letter case.
+pub struct Stations {
+    entries: Vec<Entry>,
+    /// One for each entry, with the user's comments.
+    tables: Vec<Table>,
+    folded_names: HashSet<String>,
+}
+
+impl Stations {
+    pub fn load(home: &Home) -> Result<Vec<Entry>, ConfigError> {
+        Ok(Self::read(home)?.0.entries)
+    }
+
+    /// Applies a change and writes the file, unless the change fails.
+    pub fn edit<T>(
+        home: &Home,
+        change: impl FnOnce(&mut Self) -> Result<T, ConfigError>,
+    ) -> Result<T, ConfigError> {
+        let _lock = home.lock_for_editing()?;
+        let (mut stations, mut document) = Self::read(home)?;
+        let outcome = change(&mut stations)?;
+        document["station"] = Item::ArrayOfTables(ArrayOfTables::from_iter(stations.tables));
+        document::write(&home.stations(), &document)?;
+        Ok(outcome)
+    }
+
+    fn read(home: &Home) -> Result<(Self, DocumentMut), ConfigError> {
+        let source = Source::read(&home.stations())?;
+        let entries = source.parse::<File>()?.station;
+        let mut folded_names = HashSet::new();
+        if let Some(twin) = entries
+            .iter()
+            .find(|entry| !folded_names.insert(entry.name.to_lowercase()))
+        {
+            return Err(ConfigError::Refused(format!(
+                "{} has two stations named {}; rename one",
+                home.stations().display(),
+                twin.name
+            )));
+        }
+        let mut document = source.editable()?;
+        let tables = document
+            .remove("station")
+            .and_then(|item| item.into_array_of_tables().ok());
+        let tables: Vec<Table> = tables.into_iter().flatten().collect();
+        if tables.len() != entries.len() {
+            return Err(ConfigError::Refused(format!(
+                "{} must have a [[station]] table for each station",
+                home.stations().display()
+            )));
+        }
+        Ok((
+            Self {
+                entries,
+                tables,
+                folded_names,
+            },
+            document,
+        ))
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    /// The name itself if no station has it, else with a number after it.
+    pub fn free_name(&self, name: &str) -> String {
+        // Leaves room for the number within the longest name.
+        let name = text::clean(&name.chars().take(200).collect::<String>());
+        let numbered = (2..).map(|number| format!("{name} ({number})"));
+        let mut names = std::iter::once(name.clone()).chain(numbered);
+        names
+            .find(|name| !self.folded_names.contains(&name.to_lowercase()))
+            .unwrap_or_default()
+    }
+
+    pub fn add(&mut self, entry: Entry) -> Result<(), ConfigError> {
+        self.claim(&entry.name)?;
+        let mut table = Table::new();
+        document::set(&mut table, "name", &entry.name);
+        match &entry.origin {
+            Origin::Stream(address) => document::set(&mut table, "url", address.with_password()),
+            Origin::Input(device) => document::set(
+                &mut table,
+                "input",
+                device.as_deref().unwrap_or(DEFAULT_INPUT),
+            ),
+        }
+        if let Some(charset) = entry.charset {
+            document::set(&mut table, "charset", charset.to_string());
+        }
+        if entry.paused {
+            document::set(&mut table, "paused", true);
+        }
+        self.tables.push(table);
+        self.entries.push(entry);
+        Ok(())
+    }
+
+    pub fn remove(&mut self, name: &str) -> Result<Entry, ConfigError> {
+        let at = self.find(name)?;
+        self.tables.remove(at);
+        self.folded_names
+            .remove(&self.entries[at].name.to_lowercase());
+        Ok(self.entries.remove(at))
+    }
+
+    /// Gives the old name and the new, as the file spells them.
+    pub fn rename(&mut self, name: &str, to: &str) -> Result<(String, String), ConfigError> {
+        let (at, to) = (self.find(name)?, text::clean(to));
+        self.folded_names
+            .remove(&self.entries[at].name.to_lowercase());
+        self.claim(&to)?;
+        document::set(&mut self.tables[at], "name", &to);
+        Ok((
+            std::mem::replace(&mut self.entries[at].name, to.clone()),
+            to,
+        ))
+    }
+
+    /// Gives the name as the file spells it.
+    pub fn set_paused(&mut self, name: &str, paused: bool) -> Result<String, ConfigError> {
+        let at = self.find(name)?;
+        if std::mem::replace(&mut self.entries[at].paused, paused) != paused {
+            document::set(&mut self.tables[at], "paused", paused);
+        }
+        Ok(self.entries[at].name.clone())
+    }
+
+    fn find(&self, name: &str) -> Result<usize, ConfigError> {
+        find_name(self.entries.iter().map(|entry| entry.name.as_str()), name)
+    }
+
+    fn claim(&mut self, name: &str) -> Result<(), ConfigError> {
+        if name.is_empty() {
+            Err(ConfigError::Refused(
+                "a station needs a name; give it one".into(),
+            ))
+        } else if self.folded_names.insert(name.to_lowercase()) {
+            Ok(())
+        } else {
+            Err(ConfigError::Refused(format!(
+                "a station is already named {name}; choose another name"
+            )))
+        }
+    }
+}
+
+/// The place of the name that the user means, in any letter case.
+pub fn find_name<'a>(
+    names: impl Iterator<Item = &'a str> + Clone,
+    wanted: &str,
+) -> Result<usize, ConfigError> {
+    let wanted = text::clean(wanted);
+    let folded = wanted.to_lowercase();
+    let exact = names.clone().position(|name| name == wanted);
+    let found = exact.or_else(|| names.clone().position(|name| name.to_lowercase() == folded));
+    found.ok_or_else(|| {
+        let next_step = match names
+            .clone()
+            .find(|name| name.to_lowercase().contains(&folded))
+        {
+            Some(near) => format!("did you mean \"{near}\"?"),
+            None => "`tunewatch stations` lists them".into(),
+        };
+        ConfigError::Refused(format!("no station is named \"{wanted}\"; {next_step}"))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+    use std::fs;
+
+    const TWO: &str = "# Mornings\n[[station]]\nname = \"Café\" # quiet\nurl = \"http://127.0.0.1:1/a\"\n\n\
+                       # Nights\n[[station]]\nname = \"Card\"\ninput = \"default\"\ndead_air_seconds = 0\n";
+
+    fn home_with(bytes: impl AsRef<[u8]>) -> (Home, tempfile::TempDir) {
+        let folder = tempfile::tempdir().unwrap();
+        let home = Home::at(folder.path());
+        fs::write(home.stations(), bytes).unwrap();
+        (home, folder)
+    }
+
+    fn load(bytes: impl AsRef<[u8]>) -> Vec<Entry> {
+        let (home, _folder) = home_with(bytes);
+        Stations::load(&home).unwrap()
+    }
+
+    fn stream(name: &str) -> Entry {
+        Entry::new(
+            name,
+            Origin::Stream(Address::parse("http://127.0.0.1:1/new").unwrap()),
+        )
+    }
+
+    #[test]
+    fn edits_keep_comments_and_order() {
+        let (home, _folder) = home_with(TWO);
+        Stations::edit(&home, |stations| stations.rename("CAFÉ", "Bistro")).unwrap();
+        Stations::edit(&home, |stations| stations.add(stream("New"))).unwrap();
+        let added = "\n[[station]]\nname = \"New\"\nurl = \"http://127.0.0.1:1/new\"\n";
+        assert_eq!(
+            fs::read_to_string(home.stations()).unwrap(),
+            TWO.replace("Café", "Bistro") + added
+        );
+    }
+
+    #[test]
+    fn a_file_saved_another_way_reads_the_same() {
+        let clean = load(TWO);
+        let utf16 = format!("\u{feff}{TWO}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
+        for bytes in [
+            TWO.replace('\n', "\r\n").into_bytes(),
+            format!("\u{feff}{TWO}").into_bytes(),
+            TWO.replace("station", "Station")
+                .replace("name", "NAME")
+                .into_bytes(),
+            utf16,
+        ] {
+            assert_eq!(load(bytes), clean);
+        }
+    }
+
+    #[test]
+    fn a_refused_edit_or_a_broken_file_is_left_untouched() {
+        for text in [TWO, "[[station]]\nname = \"half"] {
+            let (home, _folder) = home_with(text);
+            assert!(Stations::edit(&home, |stations| stations.add(stream("card"))).is_err());
+            assert_eq!(fs::read_to_string(home.stations()).unwrap(), text);
+        }
+    }
+
+    #[test]
+    fn errors_never_show_a_password() {
+        for line in [
+            "url = \"ftp://u:secret@h/\"",
+            "url = \"http://u:secret@h/",
+            "paused = \"http://u:secret@h/\"",
+        ] {
+            let (home, _folder) = home_with(format!("[[station]]\nname = \"a\"\n{line}\n"));
+            let error = Stations::load(&home).unwrap_err().to_string();
+            assert!(
+                error.contains("line") && !error.contains("secret"),
+                "{error}"
+            );
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 24,
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn any_announced_name_survives_the_file(name in "x[\"'\\\\\n#\\[\\]=é日\u{1b} ]{0,12}") {
+            let (home, _folder) = home_with("");
+            let added = Stations::edit(&home, |stations| {
+                for _ in 0..2 {
+                    stations.add(stream(&stations.free_name(&name)))?;
+                }
+                Ok(stations.entries().to_vec())
+            });
+            prop_assert_eq!(Stations::load(&home).unwrap(), added.unwrap());
+        }
+    }
+}

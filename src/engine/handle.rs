@@ -1,0 +1,94 @@
+//! How other tasks and threads reach the engine's loop.
+
+use super::Engine;
+use super::channel::Notice;
+use crate::playback::Tap;
+use crate::protocol::{Ask, ChannelId, Message};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use tokio::sync::{mpsc, oneshot};
+
+/// A client that leaves this many messages unread is disconnected.
+const UNREAD_MESSAGES: usize = 4096;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct ClientId(u64);
+
+pub(super) enum Input {
+    Connected(ClientId, mpsc::Sender<Message>),
+    Ask(ClientId, Ask),
+    Notice(ChannelId, Notice),
+    /// The rest of something that was begun elsewhere.
+    Run(Box<dyn FnOnce(&mut Engine) + Send>),
+}
+
+/// Whatever is sent to an engine that has stopped is dropped.
+#[derive(Clone)]
+pub struct Handle {
+    pub(super) inputs: mpsc::Sender<Input>,
+    clients: Arc<AtomicU64>,
+}
+
+impl Handle {
+    pub(super) fn new(capacity: usize) -> (Self, mpsc::Receiver<Input>) {
+        let (inputs, receiver) = mpsc::channel(capacity);
+        (
+            Self {
+                inputs,
+                clients: Arc::default(),
+            },
+            receiver,
+        )
+    }
+
+    pub async fn connect(&self) -> Connection {
+        let id = ClientId(self.clients.fetch_add(1, Ordering::Relaxed));
+        let (outbox, messages) = mpsc::channel(UNREAD_MESSAGES);
+        self.send(Input::Connected(id, outbox)).await;
+        Connection {
+            id,
+            engine: self.clone(),
+            messages,
+        }
+    }
+
+    pub async fn stop(&self) {
+        self.run(|engine| engine.stopping = true).await;
+    }
+
+    pub(super) async fn run(&self, step: impl FnOnce(&mut Engine) + Send + 'static) {
+        self.send(Input::Run(Box::new(step))).await;
+    }
+
+    pub(super) async fn send(&self, input: Input) {
+        let _ = self.inputs.send(input).await;
+    }
+}
+
+/// One client's conversation with the engine.
+pub struct Connection {
+    id: ClientId,
+    engine: Handle,
+    messages: mpsc::Receiver<Message>,
+}
+
+impl Connection {
+    pub async fn ask(&self, ask: Ask) {
+        self.engine.send(Input::Ask(self.id, ask)).await;
+    }
+
+    /// `None` once the engine has stopped, or has dropped this client for not reading.
+    pub async fn receive(&mut self) -> Option<Message> {
+        self.messages.recv().await
+    }
+
+    /// What is playing. The client counts as a listener until the connection is dropped.
+    pub async fn listen(&self) -> Option<Tap> {
+        self.ask(Ask::Listen).await;
+        let (sender, tap) = oneshot::channel();
+        self.engine
+            .run(|engine| drop(sender.send(engine.listening.player.listen())))
+            .await;
+        tap.await.ok()
+    }
+}
