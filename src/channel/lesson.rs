@@ -3,9 +3,10 @@
 //! A wrong merge is the worst error, so a piece is a known song only if most of one lies in the
 //! other, and an airing that adds much to a song is stored beside it, where `split` can reach it.
 
-use super::hints::{EDGE, were_neighbours};
+use super::hints::WHOLE_SONG;
 use super::matches::{Claim, Stored, frame_at};
 use super::notes::Notes;
+use super::stretch::{EDGE, were_neighbours};
 use super::{Frames, length};
 use crate::analysis::frames::{frames_in, seconds_of};
 use crate::analysis::recognition::{code_at_frame, frame_of_code};
@@ -346,7 +347,7 @@ impl Lesson<'_> {
 
     /// Whether another entry is a fragment of the song in this piece, or the rest of it past a false cut.
     fn is_part_of(&self, claim: &Claim, song: SongId) -> bool {
-        let Some((stored, _)) = &claim.best else {
+        let Some((stored, lock)) = &claim.best else {
             return false;
         };
         let library = self.library;
@@ -357,18 +358,30 @@ impl Lesson<'_> {
         if stored.known.from_file || titles.is_some_and(|(a, b)| a != b) {
             return false;
         }
-        let take = &stored.take;
-        let is_fragment = !(take.firm.start && take.firm.end);
-        let beside = |other: &Claim| {
-            other
-                .best
-                .as_ref()
-                .is_some_and(|(other, _)| were_neighbours(take, &other.take))
-        };
-        let is_within = claim.covers(0.5, claim.length) && claim.covered >= SHORTEST_SONG / 2;
         // The piece itself may be the second part, if it repeats what came before the cut.
-        let is_echoed = were_neighbours(take, &self.take()) && claim.covered >= LEAST_PARTIAL_MATCH;
-        is_echoed || (is_within && (is_fragment || self.claims.iter().any(beside)))
+        if were_neighbours(&stored.take, &self.take()) && claim.covered >= LEAST_PARTIAL_MATCH {
+            return true;
+        }
+        let belongs_with = |other: &Claim| {
+            let Some((other, other_lock)) =
+                other.best.as_ref().filter(|_| other.song != claim.song)
+            else {
+                return false;
+            };
+            let (first, second) = match lock.frames.start < other_lock.frames.start {
+                true => (&stored.take, &other.take),
+                false => (&other.take, &stored.take),
+            };
+            let are_fragments = !first.firm.end && !second.firm.start;
+            let lies_within =
+                super::overlap(&lock.frames, &other_lock.frames) > length(&lock.frames) / 2;
+            let was_cut_falsely =
+                were_neighbours(first, second) && first.frames.min(second.frames) < WHOLE_SONG;
+            are_fragments || lies_within || was_cut_falsely
+        };
+        claim.covers(0.5, claim.length)
+            && claim.covered >= SHORTEST_SONG / 2
+            && self.claims.iter().any(belongs_with)
     }
 }
 

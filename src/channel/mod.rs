@@ -15,6 +15,7 @@ mod matches;
 mod notes;
 mod pipeline;
 mod run;
+mod stretch;
 mod tally;
 mod titles;
 
