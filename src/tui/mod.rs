@@ -34,6 +34,7 @@ use terminal::Terminal;
 const IDLE_TICK: Duration = Duration::from_secs(1);
 /// A burst of input is taken in one go up to here, so that a frame still gets its turn.
 const MOST_INPUTS_A_FRAME: usize = 64;
+const LISTEN_COMMAND: &str = "tunewatch listen | mpv -";
 
 pub struct Options {
     /// Where the user's choice of theme is saved.
@@ -162,7 +163,7 @@ fn listen_command(home: Option<&Home>) -> String {
         )
     });
     format!(
-        "{}{}tunewatch listen | mpv -",
+        "{}{}{LISTEN_COMMAND}",
         ssh.unwrap_or_default(),
         home.unwrap_or_default()
     )

@@ -4,6 +4,7 @@ use super::{App, Tone};
 use crate::protocol::{
     Command, Event, EventKind, Message, Output, Reply, RequestId, Snapshot, SummaryView,
 };
+use crate::tui::LISTEN_COMMAND;
 use crate::tui::keys::{Action, View};
 
 impl App {
@@ -27,13 +28,11 @@ impl App {
             && !self.told_of_no_sound
         {
             self.told_of_no_sound = true;
-            let (why, listen) = (
-                why.trim_end_matches('.'),
-                &self.circumstances.listen_command,
-            );
+            // The engine cannot know how this user would have to call `listen`.
+            let why = why.replace(LISTEN_COMMAND, &self.circumstances.listen_command);
             self.say(
                 Tone::Lasting,
-                format!("No sound: {why}. Everything else works, and so does: {listen}"),
+                format!("No sound: {why}. Everything else works."),
             );
         }
         self.link.snapshot = snapshot;

@@ -81,7 +81,8 @@ fn figures(totals: &Totals, demo: bool, width: u16) -> String {
             + " "
     };
     let mut lines = (1..=by_importance.len()).rev().map(line);
+    // The gap keeps the first figure apart from the last view's number.
     lines
-        .find(|line| line.width() <= width.into())
+        .find(|line| line.width() + 2 <= width.into())
         .unwrap_or_default()
 }

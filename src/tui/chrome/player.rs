@@ -9,6 +9,8 @@ use ratatui::style::Style;
 
 /// Playback always runs a few seconds behind the analysis; up to here that is still "live".
 const LIVE_WITHIN_SECONDS: f64 = 10.0;
+/// Follow mode stays further behind, to leave a break before it is heard.
+const LIVE_WHEN_FOLLOWING_WITHIN_SECONDS: f64 = 16.0;
 
 pub fn draw(canvas: &mut Canvas, line: Rect, snapshot: &Snapshot) {
     let (theme, playback) = (canvas.theme, &snapshot.playback);
@@ -82,8 +84,13 @@ fn switches(canvas: &Canvas, playback: &Playback) -> Vec<(String, Style, Action)
         .as_ref()
         .filter(|_| playback.clip.is_none())
     {
+        let live_within = if playback.follow {
+            LIVE_WHEN_FOLLOWING_WITHIN_SECONDS
+        } else {
+            LIVE_WITHIN_SECONDS
+        };
         switches.push(match playhead.seconds_behind {
-            ..LIVE_WITHIN_SECONDS => ("live".into(), theme.faint, Action::Live),
+            behind if behind < live_within => ("live".into(), theme.faint, Action::Live),
             behind => (
                 format!("-{}", words::clock(behind)),
                 theme.warning,

@@ -286,16 +286,40 @@ fn a_watched_song_is_one_key_away() {
 #[test]
 fn a_missing_sound_device_is_said_once() {
     let mut session = varied();
-    session.engine.playback.output = Output::Unavailable("there is no output device".into());
+    session.engine.playback.output =
+        Output::Unavailable("there is no output device; use `tunewatch listen | mpv -`".into());
     session
         .exchange()
         .wait(60_000)
         .exchange()
         .shows("there is no output device");
+    session.shows("use `ssh box tunewatch listen");
     session
         .press("j enter")
         .lacks("there is no output device")
         .shows("no sound");
+}
+
+#[test]
+fn the_delay_of_follow_mode_still_counts_as_live() {
+    let mut session = varied();
+    session
+        .engine
+        .playback
+        .playhead
+        .as_mut()
+        .unwrap()
+        .seconds_behind = 12.0;
+    session.exchange().shows("-0:12").engine.playback.follow = true;
+    session.exchange().shows("live  follow");
+}
+
+#[test]
+fn what_a_station_says_is_quoted_until_the_song_has_a_title() {
+    let mut session = varied();
+    session.engine.channels[1].announced = Some("Hits all day".into());
+    session.exchange().lacks("Hits all day").engine.channels[1].title = None;
+    session.exchange().shows("♪ \"Hits all day\"");
 }
 
 #[test]

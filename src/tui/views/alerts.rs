@@ -134,6 +134,9 @@ impl Pane for Alerts {
     }
 
     fn hints(&self, _: &Link) -> Vec<Hint> {
+        if self.cursor.total() == 0 {
+            return vec![Action::Cancel.into()];
+        }
         vec![
             Hint(Action::Play, "play that channel"),
             Action::Cancel.into(),

@@ -82,7 +82,14 @@ impl Pane for Directory {
         );
         canvas.text(take_top(&mut area, 1), title, theme.text.bold());
         if let Some(station) = self.selected(link) {
-            let line = format!(" {}", station.tags.join(", "));
+            let cost = station
+                .kbps
+                .map(|kbps| format!("{} · ", crate::source::daily_cost(kbps.into())));
+            let line = format!(
+                " {}{}",
+                cost.unwrap_or_default(),
+                crate::source::mask(&station.url)
+            );
             canvas.text(take_bottom(&mut area, 1), line, theme.faint);
         }
         let layout = [

@@ -227,7 +227,11 @@ fn draw_detail(canvas: &mut Canvas, mut area: Rect, detail: &SongDetail) {
     draw_stations(canvas, played, &detail.channels, song.cluster);
     let similar = canvas.panel(area, "Sounds like", "");
     if detail.similar.is_empty() {
-        canvas.paragraph(similar, "Nothing yet: this needs more songs.", theme.faint);
+        canvas.paragraph(
+            similar,
+            "Known once this song and a few others have been heard to the end.",
+            theme.faint,
+        );
     }
     for (neighbour, line) in detail.similar.iter().zip(similar.rows()) {
         let [title, score] = columns(line, [Column::wide("", 1), Column::number("", 4)]);

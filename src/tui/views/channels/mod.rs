@@ -193,10 +193,10 @@ impl Pane for Channels {
         );
         rows::draw(canvas, list, snapshot, &mut self.cursor);
         if let Some(detail) = &snapshot.selected {
-            let votes_height = area
-                .height
-                .saturating_sub(timeline_height)
-                .min(frame + votes::MOST_BARS);
+            // The weakest bars give way to the timeline's list.
+            let spare = area.height.saturating_sub(timeline_height);
+            let votes_height =
+                spare.min(frame + (spare / 2).clamp(votes::FEW_BARS, votes::MOST_BARS));
             votes::draw(canvas, take_top(&mut area, votes_height), detail);
             let playhead = snapshot
                 .playback

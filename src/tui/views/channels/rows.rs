@@ -17,7 +17,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, snapshot: &Snapshot, cursor: &mut C
         Column::fixed("Level", 5),
         Column::wide("Now", 1),
         Column::number("For", 5).from(68),
-        Column::number("Heard", 5).from(94),
+        Column::number("Heard", 5).from(104),
         Column::fixed("Votes", (width / 7).min(40)),
         if width < 70 {
             Column::fixed("Like", 7)
@@ -109,11 +109,11 @@ fn draw_now(canvas: &mut Canvas, area: Rect, row: &ChannelRow) {
     } else if row.alerts.contains(&Alert::Loop) {
         canvas.text(area, "! stuck in a loop", theme.error);
     } else if let Some(kind) = row.kind {
-        // Until the song has a title of its own, the station's word is the best there is.
-        let title = row
-            .title
-            .as_deref()
-            .or(announced.filter(|_| kind == Kind::Music));
+        // Until the song has a title, the station's words are quoted: they may be a slogan.
+        let quoted = announced
+            .filter(|_| kind == Kind::Music)
+            .map(|words| format!("\"{words}\""));
+        let title = row.title.as_deref().or(quoted.as_deref());
         canvas.item(
             area,
             kind,

@@ -85,7 +85,7 @@ pub fn draw(
             1,
         );
         canvas.clear(under);
-        canvas.fill(under, "▔", canvas.theme.accent);
+        canvas.fill(under, "▲", canvas.theme.accent);
     }
     if let Some(at) = playhead {
         canvas.fill(

@@ -4,10 +4,13 @@
 use crate::model::{Kind, VoteShare};
 use crate::protocol::{CastVote, ChannelDetail, ChannelRow, ChannelState};
 use crate::tui::keys::Action;
+use crate::tui::theme::Theme;
 use crate::tui::widgets::{Canvas, Column, columns, row, take_bottom, take_left, take_right};
 use crate::tui::words;
 use ratatui::layout::{Margin, Rect};
+use ratatui::style::Style;
 
+pub const FEW_BARS: u16 = 5;
 pub const MOST_BARS: u16 = 8;
 /// A column of the plot is one second.
 const VOTES_PER_COLUMN: usize = 2;
@@ -89,31 +92,34 @@ fn draw_bar(canvas: &mut Canvas, area: Rect, vote: &VoteShare) {
         Column::number("", 4),
     ];
     let [name, cluster, bar, share] = columns(area, layout);
-    let colour = match (vote.song, vote.cluster) {
-        (None, None) => {
-            canvas.text(name, "nothing close", theme.faint);
-            theme.faint
-        }
-        (None, Some(_)) => {
-            let group = vote
-                .title
-                .clone()
-                .unwrap_or_else(|| words::cluster(vote.cluster));
-            canvas.text(name, format!("others: {group}"), theme.faint);
-            theme.cluster(vote.cluster)
-        }
-        (Some(_), _) => {
-            canvas.text(
-                name,
-                words::title(Kind::Music, vote.song, vote.title.as_deref()),
-                theme.text,
-            );
-            theme.cluster(vote.cluster)
-        }
+    let (label, style) = match (vote.song, vote.cluster) {
+        (None, None) => ("nothing close".to_owned(), theme.faint),
+        (None, Some(_)) => (
+            format!(
+                "others in {}",
+                vote.title
+                    .clone()
+                    .unwrap_or_else(|| words::cluster(vote.cluster))
+            ),
+            theme.faint,
+        ),
+        (Some(_), _) => (
+            words::title(Kind::Music, vote.song, vote.title.as_deref()),
+            theme.text,
+        ),
     };
+    let colour = colour_of(theme, vote);
+    canvas.text(name, label, style);
     canvas.right(cluster, words::cluster(vote.cluster), colour);
     canvas.bar(bar, vote.share, colour);
     canvas.right(share, words::percent(vote.share), theme.text);
+}
+
+fn colour_of(theme: &Theme, vote: &VoteShare) -> Style {
+    match (vote.song, vote.cluster) {
+        (None, None) => theme.faint,
+        (_, cluster) => theme.cluster(cluster),
+    }
 }
 
 fn draw_plot(canvas: &mut Canvas, mut area: Rect, detail: &ChannelDetail) {
@@ -133,7 +139,7 @@ fn draw_plot(canvas: &mut Canvas, mut area: Rect, detail: &ChannelDetail) {
             canvas.fill(
                 row(column, place as u16),
                 if all { "■" } else { "·" },
-                canvas.theme.cluster(bars[place].cluster),
+                colour_of(canvas.theme, &bars[place]),
             );
         }
     }

@@ -13,6 +13,8 @@ use unicode_width::UnicodeWidthStr;
 
 /// Beyond this many, trails hide the map. The other channels show only where they are.
 const MOST_TRAILS: usize = 12;
+/// The zoom moves in steps this large, so the map holds still while the trails wander.
+const ZOOM_STEP: f32 = 0.25;
 const WIDEST_LABEL: u16 = 18;
 
 pub fn draw(
@@ -36,6 +38,11 @@ pub fn draw(
             "Each song appears here once it has been heard.",
         );
     }
+    let live = snapshot
+        .trails
+        .iter()
+        .flat_map(|trail| trail.places.iter().copied());
+    let window = Window::around(area, points.iter().map(|point| point.place).chain(live));
     let playing = snapshot
         .playback
         .playhead
@@ -44,14 +51,14 @@ pub fn draw(
     let mut trails: Vec<&Trail> = snapshot.trails.iter().collect();
     trails.sort_by_key(|trail| Some(trail.channel) != playing);
     for trail in trails.iter().take(MOST_TRAILS).rev() {
-        draw_trail(canvas, area, trail);
+        draw_trail(canvas, window, trail);
     }
     let (chosen, others): (Vec<_>, Vec<_>) = points
         .iter()
         .partition(|point| selected.is_some() && point.cluster == selected);
     for (group, symbol) in [(others, "·"), (chosen, "●")] {
         for point in group {
-            let cell = cell_of(area, point.place);
+            let cell = window.cell_of(point.place);
             canvas.fill(cell, symbol, theme.cluster(point.cluster));
             if let Some(index) = clusters
                 .iter()
@@ -64,7 +71,7 @@ pub fn draw(
     let heads = || {
         trails
             .iter()
-            .filter_map(|trail| Some((trail, cell_of(area, *trail.places.last()?))))
+            .filter_map(|trail| Some((trail, window.cell_of(*trail.places.last()?))))
     };
     let mut labels = Labels {
         area,
@@ -83,7 +90,7 @@ pub fn draw(
         if let Some(centre) = centre_of(points, cluster) {
             labels.place(
                 canvas,
-                cell_of(area, centre),
+                window.cell_of(centre),
                 &words::cluster(cluster),
                 theme.cluster(cluster).bold(),
             );
@@ -91,16 +98,34 @@ pub fn draw(
     }
 }
 
-fn cell_of(area: Rect, [x, y]: MapPlace) -> Rect {
-    let along = |place: f32, length: u16| {
-        (((place + 1.0) / 2.0 * f32::from(length)) as u16).min(length - 1)
-    };
-    Rect::new(
-        area.x + along(x, area.width),
-        area.y + along(-y, area.height),
-        1,
-        1,
-    )
+/// The part of the map that is on screen.
+#[derive(Clone, Copy)]
+struct Window {
+    area: Rect,
+    /// The lowest and the highest place on each axis.
+    bounds: [[f32; 2]; 2],
+}
+
+impl Window {
+    /// Zooms in on `places`, since one kind of music fills only a corner of the map.
+    fn around(area: Rect, places: impl Iterator<Item = MapPlace> + Clone) -> Self {
+        let bounds = [0, 1].map(|axis| {
+            let steps = places
+                .clone()
+                .map(|place| (place[axis] / ZOOM_STEP).floor());
+            let (low, high) = (steps.clone().reduce(f32::min), steps.reduce(f32::max));
+            [low.unwrap_or_default(), high.unwrap_or_default() + 1.0].map(|step| step * ZOOM_STEP)
+        });
+        Self { area, bounds }
+    }
+
+    fn cell_of(self, [x, y]: MapPlace) -> Rect {
+        let (area, [[left, right], [bottom, top]]) = (self.area, self.bounds);
+        let along = |share: f32, length: u16| ((share * f32::from(length)) as u16).min(length - 1);
+        let column = along((x - left) / (right - left), area.width);
+        let row = along((top - y) / (top - bottom), area.height);
+        Rect::new(area.x + column, area.y + row, 1, 1)
+    }
 }
 
 fn centre_of(points: &[MapPoint], cluster: Option<ClusterId>) -> Option<MapPlace> {
@@ -111,7 +136,8 @@ fn centre_of(points: &[MapPoint], cluster: Option<ClusterId>) -> Option<MapPlace
 }
 
 /// In Braille dots, which are four times finer than the cells.
-fn draw_trail(canvas: &mut Canvas, area: Rect, trail: &Trail) {
+fn draw_trail(canvas: &mut Canvas, window: Window, trail: &Trail) {
+    let (area, [across, up]) = (window.area, window.bounds.map(|axis| axis.map(f64::from)));
     let mut dots = Buffer::empty(area);
     let paint = |context: &mut plot::Context| {
         for step in trail.places.windows(2) {
@@ -126,8 +152,8 @@ fn draw_trail(canvas: &mut Canvas, area: Rect, trail: &Trail) {
         }
     };
     plot::Canvas::default()
-        .x_bounds([-1.0, 1.0])
-        .y_bounds([-1.0, 1.0])
+        .x_bounds(across)
+        .y_bounds(up)
         .paint(paint)
         .render(area, &mut dots);
     let style = canvas.theme.cluster(trail.cluster);

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 /// The tempo axis spans at least this, so that a steady beat looks steady.
 const LEAST_TEMPO_RANGE_BPM: f32 = 40.0;
+const TEMPO_LABEL_ROWS: usize = 3;
 
 /// The items that the `index`th of `count` cells covers; at least one.
 fn covered(index: u16, count: u16, items: usize) -> Range<usize> {
@@ -75,7 +76,10 @@ pub fn draw_tempo(
     let parts = take_bottom(&mut area, 1);
     let last_row = area.height.saturating_sub(1);
     canvas.text(row(axis, last_row), format!("{low:3.0}"), theme.faint);
-    canvas.text(axis, format!("{high:3.0}"), theme.faint);
+    for y in (0..last_row.saturating_sub(1).max(1)).step_by(TEMPO_LABEL_ROWS) {
+        let bpm = high - (high - low) * f32::from(y) / f32::from(last_row.max(1));
+        canvas.text(row(axis, y), format!("{bpm:3.0}"), theme.faint);
+    }
     for (x, column) in (0..).zip(area.columns()) {
         if let Some(bpm) = summary.tempo[covered(x, area.width, summary.tempo.len()).start] {
             let y = ((high - bpm) / (high - low) * f32::from(last_row)).round() as u16;
