@@ -107,6 +107,15 @@ fn the_input_is_never_overwritten_under_any_name() {
 }
 
 #[test]
+fn a_place_that_cannot_be_written_is_named_with_the_next_step() {
+    let home = Tunewatch::new();
+    add_song(&home, "song.wav", 5.0);
+    let said = home.refusal(&["summarize", "song.wav", "-o", "song.wav/out.wav"]);
+    assert!(said.contains("song.wav/out.wav"), "{said}");
+    assert!(said.ends_with("you can write to\n"), "{said}");
+}
+
+#[test]
 fn a_folder_gets_a_summary_of_each_good_file_and_the_bad_ones_are_named() {
     let home = Tunewatch::new();
     add_song(&home, "music/a/song.wav", 20.0);

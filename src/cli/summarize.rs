@@ -7,7 +7,7 @@ use crate::model::SongId;
 use crate::protocol::SongAudio;
 use crate::source::file::audio_files;
 use crate::summary::{Method, Options, Part, SHORTEST_PART_SECONDS, cut_file, summarize_file};
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use rayon::prelude::*;
 use serde::Serialize;
 use std::fs::Permissions;
@@ -194,13 +194,11 @@ impl Destination {
 
     fn write(&self, source: &Path, wav: &[u8]) -> Result<PathBuf> {
         let (Self::File(out) | Self::Folder(out)) = self;
-        let advice = || {
-            format!(
-                "cannot write to {}; give -o a place that you can write to",
-                shown(out)
-            )
-        };
-        self.write_whole(source, wav).with_context(advice)
+        // The whole error would name the draft, which the user never sees.
+        self.write_whole(source, wav).map_err(|error| {
+            let (out, cause) = (shown(out), error.kind());
+            anyhow!("cannot write to {out}: {cause}; give -o a place that you can write to")
+        })
     }
 
     /// The file appears only once it is complete.
