@@ -1,27 +1,32 @@
 //! A piece of audio to be identified in one go.
 
 use super::{Coder, Probe};
-use crate::analysis::frames::{FRAME_SECONDS, Framer, frames_in};
+use crate::analysis::frames::{FRAME_SECONDS, Framer};
 
 /// Frames do not overlap, so a drum hit on a frame's edge is lost, and two framings of the same
 /// audio can differ more than a codec makes them. One of three is always close to the stored one.
 const PHASES: usize = 3;
 
-/// The probes of a piece of audio, framed at several phases.
+/// Mono audio that can be framed again and again.
 #[derive(Default)]
-pub struct Excerpt([Phase; PHASES]);
+pub struct Excerpt {
+    /// Samples and their rate. A recording of a stream may change its rate.
+    runs: Vec<(Vec<f32>, u32)>,
+    seconds: f64,
+}
 
-#[derive(Default)]
-struct Phase {
-    skipped_samples: usize,
-    framer: Framer,
-    coder: Coder,
-    probes: Vec<Probe>,
+/// An excerpt's probes, from one way of cutting it into frames.
+pub struct Framing {
+    /// Where frame 0 starts in the excerpt.
+    pub start_seconds: f64,
+    /// The excerpt was slowed down by this factor first.
+    pub speed: f64,
+    pub probes: Vec<Probe>,
 }
 
 impl Excerpt {
     /// Audio past this is ignored.
-    pub const MAX_SECONDS: f64 = 120.0;
+    pub const MAX_SECONDS: f64 = 60.0;
 
     pub fn of(mono: &[f32], sample_rate: u32) -> Self {
         let mut excerpt = Self::default();
@@ -30,42 +35,44 @@ impl Excerpt {
     }
 
     pub fn push(&mut self, mono: &[f32], sample_rate: u32) {
-        for (number, phase) in self.0.iter_mut().enumerate() {
-            let start = (start_seconds(number) * f64::from(sample_rate)) as usize;
-            let skip = start.saturating_sub(phase.skipped_samples).min(mono.len());
-            phase.skipped_samples += skip;
-            for second in mono[skip..].chunks(sample_rate.max(1) as usize) {
-                if phase.is_full() {
-                    break;
-                }
-                phase.framer.push(second, sample_rate, |frame| {
-                    phase.probes.extend(phase.coder.push(frame));
-                });
-            }
-            phase.probes.truncate(Phase::MAX_PROBES);
+        let room = ((Self::MAX_SECONDS - self.seconds) * f64::from(sample_rate)).ceil() as usize;
+        let taken = &mono[..room.min(mono.len())];
+        if taken.is_empty() {
+            return;
+        }
+        self.seconds += taken.len() as f64 / f64::from(sample_rate);
+        match self.runs.last_mut() {
+            Some((samples, rate)) if *rate == sample_rate => samples.extend_from_slice(taken),
+            _ => self.runs.push((taken.to_vec(), sample_rate)),
         }
     }
 
     /// True once there is no point in decoding more.
     pub fn is_full(&self) -> bool {
-        self.0.iter().all(Phase::is_full)
+        self.seconds >= Self::MAX_SECONDS
     }
 
-    /// Each framing's probes, and the second of the excerpt at which its frame 0 starts.
-    pub fn phases(&self) -> impl Iterator<Item = (f64, &[Probe])> {
-        let phases = self.0.iter().enumerate();
-        phases.map(|(number, phase)| (start_seconds(number), &phase.probes[..]))
+    /// The probes at each phase, with tempo and pitch put right if the excerpt is `speed` too fast.
+    pub fn framings(&self, speed: f64) -> [Framing; PHASES] {
+        // The framers live equally long, so that they share their tables.
+        let mut framers: [Framer; PHASES] = Default::default();
+        std::array::from_fn(|phase| {
+            let start_seconds = FRAME_SECONDS * phase as f64 / PHASES as f64;
+            let (mut coder, mut probes) = (Coder::default(), Vec::new());
+            for (number, (samples, rate)) in self.runs.iter().enumerate() {
+                let start = match number {
+                    0 => (start_seconds * f64::from(*rate)) as usize,
+                    _ => 0,
+                };
+                let samples = samples.get(start..).unwrap_or_default();
+                let rate = (f64::from(*rate) / speed).round() as u32;
+                framers[phase].push(samples, rate, |frame| probes.extend(coder.push(frame)));
+            }
+            Framing {
+                start_seconds,
+                speed,
+                probes,
+            }
+        })
     }
-}
-
-impl Phase {
-    const MAX_PROBES: usize = frames_in(Excerpt::MAX_SECONDS) as usize;
-
-    fn is_full(&self) -> bool {
-        self.probes.len() >= Self::MAX_PROBES
-    }
-}
-
-fn start_seconds(phase: usize) -> f64 {
-    FRAME_SECONDS * phase as f64 / PHASES as f64
 }

@@ -4,18 +4,28 @@ use super::alignment::{Run, Stretch, evidence, fit};
 use super::search::{Effort, candidates};
 use super::{RecordingId, Recordings};
 use crate::analysis::frames::{FRAME_SECONDS, frames_in};
-use crate::analysis::recognition::{Excerpt, FRAMES_PER_CODE, Probe};
+use crate::analysis::recognition::{Excerpt, FRAMES_PER_CODE, Framing, Probe};
 
 /// A long excerpt is searched in pieces of this length, since it may hold other things too.
 const PIECE_FRAMES: usize = frames_in(10.0) as usize;
-/// Lookups for each phase of a piece: a quick try, and if that finds nothing a thorough one.
-const LOOKUPS: [usize; 2] = [1500, 9000];
+/// Lookups for each framing of a piece: a quick try, and if that finds nothing a thorough one.
+const QUICK_LOOKUPS: usize = 1500;
+const THOROUGH_LOOKUPS: usize = 6000;
 const LEAST_PROMISE: f32 = 0.7;
 const CANDIDATES: usize = 6;
-/// The docs give the margin between this and the best of the strangers.
-const LEAST_EVIDENCE: f32 = 14.0;
+
+/// In ten hours of music, unrelated songs reached 13.
+const LEAST_EVIDENCE: f32 = 15.0;
+/// A remix that shares some of a song's tracks is no chance match, but it seldom reaches this.
+const LEAST_AGREEMENT: f32 = 0.6;
 /// A match must cover half of its piece, or a song that quotes another would be named for it.
 const LEAST_COVER: f32 = 0.5;
+/// A change of speed moves the pitch too, which blurs the codes of tonal music. So a match that
+/// reaches this much evidence, but falls short, is tried again at these speeds.
+const DOUBTFUL_EVIDENCE: f32 = 10.0;
+const SPEEDS: [f64; 4] = [1.015, 0.985, 1.03, 0.97];
+/// The best of so many tries flatters a remix too, so it must agree better.
+const LEAST_RETRIED_AGREEMENT: f32 = 0.7;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Match {
@@ -30,6 +40,7 @@ pub struct Match {
 
 struct Finding {
     found: Match,
+    evidence: f32,
     surplus: f32,
 }
 
@@ -39,30 +50,57 @@ pub fn identify(
     recordings: &impl Recordings,
     skip: impl Fn(RecordingId) -> bool,
 ) -> Option<Match> {
-    let frames = excerpt.phases().map(|(_, probes)| probes.len()).min()?;
+    let as_heard = excerpt.framings(1.0);
+    let mut doubtful = false;
+    for lookups in [QUICK_LOOKUPS, THOROUGH_LOOKUPS] {
+        let findings = best_of_each_piece(&as_heard, lookups, recordings, &skip);
+        doubtful |= !findings.is_empty();
+        if let Some(found) = verdict(findings) {
+            return Some(found);
+        }
+    }
+    let retry = |speed| {
+        let framings = excerpt.framings(speed);
+        verdict(best_of_each_piece(
+            &framings,
+            QUICK_LOOKUPS,
+            recordings,
+            &skip,
+        ))
+    };
+    let retries = SPEEDS.into_iter().filter(|_| doubtful).filter_map(retry);
+    let sure = retries.filter(|found| found.score >= LEAST_RETRIED_AGREEMENT);
+    sure.max_by(|a, b| a.score.total_cmp(&b.score))
+}
+
+fn best_of_each_piece(
+    framings: &[Framing],
+    lookups: usize,
+    recordings: &impl Recordings,
+    skip: &dyn Fn(RecordingId) -> bool,
+) -> Vec<Finding> {
+    let lengths = framings.iter().map(|framing| framing.probes.len());
+    let frames = lengths.min().unwrap_or(0);
     let pieces = frames.div_ceil(PIECE_FRAMES);
-    let search = |piece: usize, lookups: usize| {
+    let best = |piece: usize| {
         let piece = piece * frames / pieces..(piece + 1) * frames / pieces;
-        let phases = excerpt.phases().flat_map(|(start_seconds, probes)| {
+        let all = framings.iter().flat_map(|framing| {
             findings(
-                &probes[piece.clone()],
-                start_seconds,
+                framing,
+                &framing.probes[piece.clone()],
                 lookups,
                 recordings,
-                &skip,
+                skip,
             )
         });
-        phases.max_by(|a, b| a.surplus.total_cmp(&b.surplus))
+        all.max_by(|a, b| a.surplus.total_cmp(&b.surplus))
     };
-    LOOKUPS.into_iter().find_map(|lookups| {
-        let best = (0..pieces).filter_map(|piece| search(piece, lookups));
-        most_often_found(&best.collect::<Vec<_>>())
-    })
+    (0..pieces).filter_map(best).collect()
 }
 
 fn findings(
+    framing: &Framing,
     probes: &[Probe],
-    start_seconds: f64,
     lookups: usize,
     recordings: &impl Recordings,
     skip: &dyn Fn(RecordingId) -> bool,
@@ -81,22 +119,24 @@ fn findings(
         let (recording, hit) = (candidate.recording, candidate.alignment);
         let stretch = Stretch::around(recordings, recording, hit, probes)?;
         let run = fit(&stretch, hit, probes);
-        let Run { alignment, .. } = run;
-        (covers(&run) && evidence(&stretch, &run, probes) >= LEAST_EVIDENCE).then(|| Finding {
+        let (line, evidence) = (run.alignment, evidence(&stretch, &run, probes));
+        (covers(&run) && evidence >= DOUBTFUL_EVIDENCE).then(|| Finding {
             found: Match {
                 recording,
                 score: run.agreement(),
-                offset_seconds: alignment.recorded_at(0.0) * FRAME_SECONDS - start_seconds,
-                speed: alignment.speed,
+                offset_seconds: line.recorded_at(0.0) * FRAME_SECONDS - framing.start_seconds,
+                speed: line.speed * framing.speed,
             },
+            evidence,
             surplus: run.surplus,
         })
     });
     verified.collect()
 }
 
-/// The first finding of the recording that has the most support over all pieces.
-fn most_often_found(findings: &[Finding]) -> Option<Match> {
+/// The first sure finding of the recording that has the most support over all pieces.
+fn verdict(mut findings: Vec<Finding>) -> Option<Match> {
+    findings.retain(|one| one.evidence >= LEAST_EVIDENCE && one.found.score >= LEAST_AGREEMENT);
     let support = |of: &Finding| -> f32 {
         let same = |other: &&Finding| other.found.recording == of.found.recording;
         findings.iter().filter(same).map(|one| one.surplus).sum()

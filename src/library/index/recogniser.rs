@@ -17,22 +17,24 @@ const JUDGED_FRAMES: usize = frames_in(8.0) as usize;
 /// The search is eager for this long after a start, a cut or a lock.
 const EAGER_FRAMES: u64 = frames_in(15.0);
 const EAGER: Effort = Effort {
-    readings: 16,
-    promise: 1.35,
+    readings: 32,
+    promise: 1.2,
     candidates: 4,
 };
 const PATIENT: Effort = Effort {
-    readings: 4,
+    readings: 8,
     ..EAGER
 };
 /// A song that nearly repeats itself can hold a lock at the wrong place, so one step in this many
 /// looks for a better one.
-const STEPS_BETWEEN_CHALLENGES: u64 = 8;
+const STEPS_BETWEEN_CHALLENGES: u64 = 4;
 /// By how much a challenger must agree better. The phase of the frames alone makes up to this.
 const CHALLENGE_MARGIN: f32 = 0.2;
 
 /// Higher than for an excerpt: a channel asks all day, and can wait for another second.
 const LEAST_EVIDENCE: f32 = 17.0;
+/// Lower than for an excerpt, since a channel has only one phase of frames, and it may be the worst.
+const LEAST_AGREEMENT: f32 = 0.5;
 const LEAST_CODES: u32 = 8;
 /// A new lock must explain this much that the last one did not.
 const LEAST_NEW_FRAMES: u64 = frames_in(1.5);
@@ -120,12 +122,19 @@ impl Recogniser {
     }
 
     fn effort(&self) -> Option<Effort> {
-        match &self.tracker {
-            Some(tracker) if tracker.falters(&self.probes) => Some(EAGER),
-            Some(_) => (self.steps.is_multiple_of(STEPS_BETWEEN_CHALLENGES)).then_some(EAGER),
-            None if self.frames_since_waking < EAGER_FRAMES => Some(EAGER),
-            None => Some(PATIENT),
-        }
+        let Some(tracker) = &self.tracker else {
+            let is_eager = self.frames_since_waking < EAGER_FRAMES;
+            return Some(if is_eager { EAGER } else { PATIENT });
+        };
+        let can_be_beaten = || {
+            tracker.agreement_over(frames_of(self.judged()), &self.probes) + CHALLENGE_MARGIN < 1.0
+        };
+        let is_due = self.steps.is_multiple_of(STEPS_BETWEEN_CHALLENGES);
+        (tracker.falters(&self.probes) || is_due && can_be_beaten()).then_some(EAGER)
+    }
+
+    fn judged(&self) -> &[Probe] {
+        &self.probes[self.probes.len().saturating_sub(JUDGED_FRAMES)..]
     }
 
     fn search(
@@ -147,18 +156,15 @@ impl Recogniser {
 
     fn confirm(&self, candidate: Candidate, recordings: &impl Recordings) -> Option<Confirmed> {
         let (recording, hit, probes) = (candidate.recording, candidate.alignment, &self.probes);
-        let judged = &probes[probes.len().saturating_sub(JUDGED_FRAMES)..];
-        if let Some(tracker) = &self.tracker
-            && (tracker.follows(recording, hit)
-                || tracker.agreement_over(frames_of(judged), probes) + CHALLENGE_MARGIN > 1.0)
-        {
+        let judged = self.judged();
+        if (self.tracker.as_ref()).is_some_and(|tracker| tracker.follows(recording, hit)) {
             return None;
         }
         let stretch = Stretch::around(recordings, recording, hit, probes)?;
         let run = fit(&stretch, hit, judged);
         let is_new = |run: &Run| run.frames().end >= self.explained_until + LEAST_NEW_FRAMES;
-        let to_beat = self.tracker.as_ref().map_or(0.0, |tracker| {
-            tracker.agreement_over(run.frames(), probes) + CHALLENGE_MARGIN
+        let to_beat = self.tracker.as_ref().map_or(LEAST_AGREEMENT, |tracker| {
+            LEAST_AGREEMENT.max(tracker.agreement_over(run.frames(), probes) + CHALLENGE_MARGIN)
         });
         if run.compared < LEAST_CODES
             || !is_new(&run)
