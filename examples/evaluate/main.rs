@@ -3,19 +3,31 @@
 //!     cargo run --release --example evaluate -- --help
 
 mod corpus;
+mod faults;
+mod recognition;
 mod summary;
 mod summary_hmm;
+mod synthetic;
+mod votes;
 
 use clap::Parser;
 
 /// Measures tunewatch's accuracy on a folder of music
 #[derive(Parser)]
 enum Evaluation {
+    Recognition(recognition::Args),
+    Votes(votes::Args),
+    Faults(faults::Args),
+
     Summary(summary::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Evaluation::parse() {
+        Evaluation::Recognition(args) => recognition::run(args),
+        Evaluation::Votes(args) => votes::run(args),
+        Evaluation::Faults(args) => faults::run(args),
+
         Evaluation::Summary(args) => summary::run(args),
     }
 }
