@@ -58,7 +58,7 @@ pub fn draw(
         alert(
             canvas,
             take_bottom(area, 1),
-            "!",
+            &format!("! {} ·", active.alert),
             active,
             &offer,
             Action::ShowAlerts,

@@ -323,6 +323,19 @@ fn what_a_station_says_is_quoted_until_the_song_has_a_title() {
 }
 
 #[test]
+fn a_low_panel_keeps_the_largest_bars() {
+    let mut session = varied();
+    session
+        .resize(60, 16)
+        .lacks("nothing close")
+        .engine
+        .channels[0]
+        .votes[3]
+        .share = 0.9;
+    session.exchange().shows("nothing close");
+}
+
+#[test]
 fn a_headless_engine_shows_the_listen_command_until_someone_listens() {
     let mut session = varied();
     session.engine.playback.output = Output::ListenOnly;

@@ -5,7 +5,7 @@ use crate::model::{Kind, VoteShare};
 use crate::protocol::{CastVote, ChannelDetail, ChannelRow, ChannelState};
 use crate::tui::keys::Action;
 use crate::tui::theme::Theme;
-use crate::tui::widgets::{Canvas, Column, columns, row, take_bottom, take_left, take_right};
+use crate::tui::widgets::{Canvas, Column, columns, take_bottom, take_left, take_right};
 use crate::tui::words;
 use ratatui::layout::{Margin, Rect};
 use ratatui::style::Style;
@@ -38,10 +38,20 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, detail: &ChannelDetail) {
     );
     let seconds = usize::from(area.width.saturating_sub(2 * canvas.frame_height())).min(120);
     let plot = canvas.panel(area, "votes over time", &format!("last {seconds} s"));
-    for (vote, line) in channel.votes.iter().zip(bars.rows()) {
+    let shown = largest(&channel.votes, bars.height.into());
+    for (vote, line) in shown.iter().zip(bars.rows()) {
         draw_bar(canvas, line, vote);
     }
-    draw_plot(canvas, plot, detail);
+    draw_plot(canvas, plot, detail, &shown);
+}
+
+/// The `count` largest bars, in their order. "Nothing close" comes last and may be the largest.
+fn largest(votes: &[VoteShare], count: usize) -> Vec<&VoteShare> {
+    let mut shown: Vec<_> = votes.iter().enumerate().collect();
+    shown.sort_by(|(_, a), (_, b)| b.share.total_cmp(&a.share));
+    shown.truncate(count);
+    shown.sort_by_key(|&(place, _)| place);
+    shown.into_iter().map(|(_, vote)| vote).collect()
 }
 
 fn draw_why_none(canvas: &mut Canvas, area: Rect, channel: &ChannelRow) {
@@ -70,7 +80,7 @@ fn draw_why_none(canvas: &mut Canvas, area: Rect, channel: &ChannelRow) {
         ),
         (_, None | Some(Kind::Music)) => (
             "Listening…",
-            "Bars appear once there are other songs to compare with.".into(),
+            "Bars come within seconds, once there are other songs.".into(),
         ),
         (_, Some(_)) => (
             "No music just now",
@@ -122,7 +132,7 @@ fn colour_of(theme: &Theme, vote: &VoteShare) -> Style {
     }
 }
 
-fn draw_plot(canvas: &mut Canvas, mut area: Rect, detail: &ChannelDetail) {
+fn draw_plot(canvas: &mut Canvas, mut area: Rect, detail: &ChannelDetail, shown: &[&VoteShare]) {
     let bars = &detail.row.votes;
     for votes in detail
         .recent_votes
@@ -130,31 +140,31 @@ fn draw_plot(canvas: &mut Canvas, mut area: Rect, detail: &ChannelDetail) {
         .take(area.width.into())
     {
         let column = take_right(&mut area, 1);
-        let places: Vec<usize> = votes
-            .iter()
-            .filter_map(|&vote| bar_of(vote, bars))
-            .collect();
-        for &place in &places {
-            let all = places.iter().filter(|&&other| other == place).count() == votes.len();
-            canvas.fill(
-                row(column, place as u16),
-                if all { "■" } else { "·" },
-                colour_of(canvas.theme, &bars[place]),
-            );
+        for (&bar, cell) in shown.iter().zip(column.rows()) {
+            let symbol = match votes
+                .iter()
+                .filter(|&&vote| bar_of(vote, bars) == Some(bar))
+                .count()
+            {
+                0 => continue,
+                won if won == votes.len() => "■",
+                _ => "·",
+            };
+            canvas.fill(cell, symbol, colour_of(canvas.theme, bar));
         }
     }
 }
 
 /// The bar that a vote went to: its song's, or else the one that gathers the rest of its cluster.
-fn bar_of(vote: Option<CastVote>, bars: &[VoteShare]) -> Option<usize> {
+fn bar_of(vote: Option<CastVote>, bars: &[VoteShare]) -> Option<&VoteShare> {
     let gathering = |cluster| {
         bars.iter()
-            .position(|bar| bar.song.is_none() && bar.cluster == cluster)
+            .find(|bar| bar.song.is_none() && bar.cluster == cluster)
     };
     match vote {
         None => gathering(None),
         Some(CastVote(song, cluster)) => {
-            let named = bars.iter().position(|bar| bar.song == Some(song));
+            let named = bars.iter().find(|bar| bar.song == Some(song));
             named.or_else(|| cluster.and_then(|_| gathering(cluster)))
         }
     }
