@@ -14,10 +14,10 @@ const JOIN_SHARE: f32 = 0.5;
 const ROUNDS: usize = 3;
 const SPLIT_ROUNDS: usize = 6;
 
-/// How much squared distance a new cluster must save. It is above what splitting unrelated songs
-/// saves by chance, and grows more slowly than the library, so that larger ones get finer clusters.
+/// How much squared distance a new cluster must save. It grows more slowly than the library, so
+/// that varied music has about 3 clusters at 10 songs, 10 at 150 and 16 at 500.
 fn price_of_a_cluster(songs: usize) -> f32 {
-    1.3 + 0.13 * (songs as f32).sqrt()
+    1.0 + 0.075 * (songs as f32).sqrt()
 }
 
 #[derive(Clone, Debug)]
