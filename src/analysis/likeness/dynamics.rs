@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 #[repr(C)]
 pub(super) struct Dynamics {
     /// Log power, less that of all bands together.
-    pub balance: Bands,
+    balance: Bands,
     balance_squared: Bands,
     level_products: [f32; triangle(BANDS)],
     level_skew: Bands,

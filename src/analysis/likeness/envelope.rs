@@ -10,7 +10,6 @@ pub(super) const ORDERS: usize = 20;
 #[repr(C)]
 pub(super) struct Envelope {
     mean: Cepstrum,
-    mean_squared: Cepstrum,
     /// About the mean of each block, so that it is the same for 10 s as for a whole song.
     products: [f32; triangle(ORDERS)],
     step_products: [f32; triangle(ORDERS)],
@@ -22,7 +21,6 @@ impl Envelope {
     pub fn of(cepstra: &mut [Cepstrum]) -> Self {
         let mut envelope = Self::zeroed();
         envelope.mean = centre(cepstra);
-        envelope.mean_squared = envelope.mean.map(|mean| mean * mean);
         mean_products(cepstra, &mut envelope.products);
         let steps = cepstra.len() - 1;
         for frame in 0..steps {
@@ -36,11 +34,6 @@ impl Envelope {
         let (within, steps) = (Covariance(&self.products), Covariance(&self.step_products));
         // Coefficient 0 is loudness: its movement counts, its mean does not.
         out.add("cepstrum", self.mean[1..].iter().copied());
-        let drift = self.mean_squared.iter().zip(self.mean).skip(1);
-        out.add_logs(
-            "cepstrum drift",
-            drift.map(|(square, mean)| square - mean * mean + 0.05),
-        );
         out.add_logs("cepstrum spread", within.variances());
         out.add("cepstrum correlation", within.log_correlations());
         out.add_logs("step spread", steps.variances());

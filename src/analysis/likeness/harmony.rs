@@ -1,6 +1,7 @@
 //! The kinds of chords and how fast they change, whatever the key.
 
 use super::statistics::*;
+use crate::analysis::frames::SEMITONES;
 use crate::analysis::kernels::{add_scaled, dot};
 use bytemuck::{Pod, Zeroable};
 use std::f32::consts::TAU;
@@ -20,15 +21,20 @@ pub(super) struct Harmony {
     chord_variance: Intervals,
     /// Of the mean chroma of a block.
     scale: Intervals,
+    /// In each octave, how far single semitones stand out in the mean spectrum of a block.
+    held_notes: [f32; SEMITONES / 12],
     /// How alike the chroma is after each lag.
     persistence: [f32; LAGS.len()],
 }
 
 impl Harmony {
     #[inline(always)]
-    pub fn of(chromas: &[Chroma]) -> Self {
+    pub fn of(chromas: &[Chroma], log_semitone_sums: &[f32]) -> Self {
         let mut harmony = Self::zeroed();
         let share = 1.0 / chromas.len() as f32;
+        for (semitone, [below, at, above]) in log_semitone_sums.array_windows().enumerate() {
+            harmony.held_notes[semitone / 12] += (share * (at - (below + above) / 2.0)).powi(2);
+        }
         let mut squares = Intervals::default();
         for chroma in chromas {
             let chord = intervals(chroma);
@@ -48,6 +54,7 @@ impl Harmony {
         out.add_logs("chords", self.chords);
         out.add_logs("chord spread", self.chord_variance);
         out.add_logs("scale", self.scale);
+        out.add_logs("held notes", self.held_notes);
         out.add_logs("chord change", self.persistence.map(|alike| 1.0 - alike));
     }
 }

@@ -9,7 +9,7 @@ use super::rhythm::{OnsetHistory, Rhythm};
 use super::sound::Sound;
 use super::statistics::{BANDS, Bands, Statistics, centre, minus};
 use super::texture::{Texture, TextureMeter};
-use crate::analysis::frames::Frame;
+use crate::analysis::frames::{Frame, SEMITONES};
 use crate::analysis::kernels::{add_scaled, dot, ln};
 use bytemuck::{Pod, Zeroable};
 use multiversion::multiversion;
@@ -105,6 +105,7 @@ pub struct Listener {
     onsets: Vec<Bands>,
     chromas: Vec<Chroma>,
     cepstra: Vec<Cepstrum>,
+    log_semitone_sums: Vec<f32>,
     texture: TextureMeter,
     history: OnsetHistory,
 }
@@ -122,6 +123,7 @@ impl Listener {
             self.onsets.clear();
             self.chromas.clear();
             self.cepstra.clear();
+            self.log_semitone_sums.clear();
             moments
         })
     }
@@ -137,6 +139,8 @@ fn hear(listener: &mut Listener, frame: &Frame) {
     listener.levels.push(powers.map(|power| ln(power + floor)));
     listener.onsets.push(listener.texture.push(frame));
     listener.chromas.push(frame.chroma);
+    listener.log_semitone_sums.resize(SEMITONES, 0.0);
+    add_scaled(&mut listener.log_semitone_sums, &frame.log_semitones, 1.0);
     listener
         .cepstra
         .push(std::array::from_fn(|order| frame.mfcc[order]));
@@ -159,7 +163,7 @@ fn sum_up(listener: &mut Listener) -> Moments {
         dynamics: Dynamics::of(levels, means, &changes[..levels.len() - 1]),
         texture,
         rhythm: Rhythm::of(levels, &listener.onsets, &mut listener.history),
-        harmony: Harmony::of(&listener.chromas),
+        harmony: Harmony::of(&listener.chromas, &listener.log_semitone_sums),
         envelope: Envelope::of(&mut listener.cepstra),
     })
 }

@@ -6,6 +6,7 @@
 
 mod dynamics;
 mod envelope;
+mod grain;
 mod harmony;
 mod listener;
 mod projection;

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 /// The vector, then the traits.
 pub const OUTPUTS: usize = DIMENSIONS + Trait::ALL.len();
 /// In standard deviations. One odd statistic must not outweigh all the others.
-const CLIP: f32 = 3.0;
+const CLIP: f32 = 4.0;
 const TERM_BYTES: usize = 3 * size_of::<f32>() + OUTPUTS * size_of::<i16>();
 
 /// What one statistic adds to each output.

@@ -2,7 +2,7 @@
 
 use super::projection::Projection;
 
-pub const DIMENSIONS: usize = 128;
+pub const DIMENSIONS: usize = 192;
 /// A trait's value for one standard deviation of the music that the projection was fitted on.
 pub const TRAIT_UNIT: f32 = 32.0;
 

@@ -1,5 +1,6 @@
 //! The list of numbers that describes a stretch of music, and the arithmetic that its families share.
 
+use crate::analysis::kernels::{add_scaled, ln};
 use nalgebra::DMatrix;
 use std::ops::Range;
 
@@ -29,8 +30,9 @@ impl Statistics {
     }
 }
 
+#[inline(always)]
 pub(super) fn log(value: f32) -> f32 {
-    crate::analysis::kernels::ln(value.max(0.0) + TINY)
+    ln(value.max(0.0) + TINY)
 }
 
 /// The mean over `rows` of a function of each value.
@@ -56,12 +58,20 @@ pub(super) fn centre<const N: usize>(rows: &mut [[f32; N]]) -> [f32; N] {
 }
 
 #[inline(always)]
-pub(super) fn minus<const N: usize>(a: &[f32; N], b: &[f32; N]) -> [f32; N] {
-    let mut difference = *a;
-    for (a, b) in difference.iter_mut().zip(b) {
-        *a -= b;
+pub(super) fn combine<const N: usize>(
+    mut a: [f32; N],
+    b: [f32; N],
+    join: impl Fn(f32, f32) -> f32,
+) -> [f32; N] {
+    for at in 0..N {
+        a[at] = join(a[at], b[at]);
     }
-    difference
+    a
+}
+
+#[inline(always)]
+pub(super) fn minus<const N: usize>(a: &[f32; N], b: &[f32; N]) -> [f32; N] {
+    combine(*a, *b, |a, b| a - b)
 }
 
 /// The number of values in one half of a symmetric matrix, with its diagonal.
@@ -75,7 +85,7 @@ pub(super) fn mean_products<const N: usize>(rows: &[[f32; N]], lower: &mut [f32]
     for column in 0..N {
         let mut sums = [0.0; N];
         for row in rows {
-            crate::analysis::kernels::add_scaled(&mut sums, row, row[column]);
+            add_scaled(&mut sums, row, row[column]);
         }
         let products = &mut lower[triangle(column)..triangle(column + 1)];
         for (product, sum) in products.iter_mut().zip(sums) {

@@ -97,7 +97,7 @@ fn signals_that_are_no_music_give_finite_statistics() {
         &mut |_| 1.0,
         &mut |n| (n as f32 * 0.3).sin(),
         &mut |n| if n % 2 == 0 { 1.0 } else { -1.0 },
-        &mut |n| f32::from(n % 1024 == 0),
+        &mut |n| f32::from(n % 128 == 0),
         &mut |n| if n % 9000 == 0 { f32::NAN } else { 0.5 },
         &mut |_| (random.f32() - 0.5) * 1e6,
     ];
@@ -121,4 +121,15 @@ fn stored_sounds_come_back_and_foreign_ones_are_refused() {
     assert_eq!(Sound::from_bytes(&bytes[..bytes.len() - 1]), None);
     bytes[0] ^= 1;
     assert_eq!(Sound::from_bytes(&bytes), None);
+}
+
+#[test]
+fn traits_follow_the_music() {
+    let [ballad, rock, dance] = [Style::Ballad, Style::Rock, Style::Dance]
+        .map(|style| sound(&song(9, style).render(RATE)).traits);
+    let more = |of: Trait, a: [i8; 7], b: [i8; 7]| a[of as usize] > b[of as usize];
+    assert!(more(Trait::Pace, dance, ballad), "{dance:?} {ballad:?}");
+    assert!(more(Trait::Beat, dance, ballad), "{dance:?} {ballad:?}");
+    assert!(more(Trait::Brightness, rock, ballad), "{rock:?} {ballad:?}");
+    assert!(more(Trait::Density, rock, ballad), "{rock:?} {ballad:?}");
 }

@@ -10,10 +10,10 @@ use multiversion::multiversion;
 const LANDMARKS: usize = 1024;
 const NEIGHBOURS: usize = 10;
 /// Close neighbours together weigh this much, against 1 for the song itself.
-const PULL: f32 = 2.0;
-/// Neighbours whose squared cosines add up to this get half of the pull, so that a song with
+const PULL: f32 = 2.5;
+/// Neighbours whose cubed cosines add up to this get half of the pull, so that a song with
 /// nothing like it in the library stays where it is.
-const HALF_PULL: f32 = 0.3;
+const HALF_PULL: f32 = 0.15;
 /// A landmark this close is the song itself.
 const SAME_SONG: f32 = 0.97;
 /// Every pair among this many landmarks shows how alike unrelated songs are.
@@ -86,7 +86,7 @@ impl Measure {
         let (mut pull, mut weights) = (ZERO, 0.0);
         for (product, landmark) in nearest_landmarks(&self.landmarks, direction) {
             if let Some(landmark) = self.landmarks.get(landmark) {
-                let weight = (product as f32 / (ONE * ONE)).powi(2);
+                let weight = (product as f32 / (ONE * ONE)).powi(3);
                 add_scaled(&mut pull, &landmark.map(f32::from), weight / ONE);
                 weights += weight;
             }
