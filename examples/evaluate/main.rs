@@ -4,6 +4,7 @@
 
 mod corpus;
 mod faults;
+mod likeness;
 mod recognition;
 mod summary;
 mod summary_hmm;
@@ -18,7 +19,7 @@ enum Evaluation {
     Recognition(recognition::Args),
     Votes(votes::Args),
     Faults(faults::Args),
-
+    Likeness(likeness::Args),
     Summary(summary::Args),
 }
 
@@ -27,7 +28,7 @@ fn main() -> anyhow::Result<()> {
         Evaluation::Recognition(args) => recognition::run(args),
         Evaluation::Votes(args) => votes::run(args),
         Evaluation::Faults(args) => faults::run(args),
-
+        Evaluation::Likeness(args) => likeness::run(args),
         Evaluation::Summary(args) => summary::run(args),
     }
 }
