@@ -116,6 +116,9 @@ fn give_back() {
             Print(IGNORE_MOUSE),
             DisableBracketedPaste,
             EnableLineWrap,
+            // Else a console with one screen keeps the last frame, and so does tmux after a resize.
+            Clear(ClearType::All),
+            cursor::MoveTo(0, 0),
             LeaveAlternateScreen,
             cursor::Show
         );

@@ -14,11 +14,13 @@ fn a_panic_while_drawing_restores_the_terminal_and_one_on_a_worker_leaves_it_alo
         let mut terminal = Terminal::take_over(true).unwrap();
         assert!(std::thread::spawn(|| panic!("in a worker")).join().is_err());
         let paint = |buffer: &mut ratatui::buffer::Buffer| {
-            buffer.set_string(0, 0, "still drawing", Style::new());
+            for y in 0..buffer.area.height {
+                buffer.set_string(0, y, "still drawing", Style::new());
+            }
             None
         };
         terminal.draw(paint).unwrap();
-        crossterm::event::read().unwrap();
+        while !crossterm::event::read().unwrap().is_key() {}
         terminal.draw(|_| panic!("in a view")).unwrap();
     }
     let terminal = tmux::Terminal::open(100, 60);
@@ -29,11 +31,15 @@ fn a_panic_while_drawing_restores_the_terminal_and_one_on_a_worker_leaves_it_alo
     ));
     terminal.wait_for("still drawing");
     assert!(!terminal.is_restored());
+    terminal.resize(120, 70);
     terminal.press("x");
     let screen = terminal.wait_for("test result");
     assert!(
         screen.contains("in a view") && !screen.contains("in a worker"),
         "{screen}"
     );
-    assert!(terminal.is_restored());
+    assert!(
+        terminal.is_restored() && !screen.contains("still drawing"),
+        "{screen}"
+    );
 }
