@@ -16,6 +16,8 @@ pub(super) struct Airing {
     pub song: Option<SongId>,
     /// The id that it got while it matched nothing.
     pub own: Option<SongId>,
+    /// The song that a short outage broke off just before it.
+    pub after_break: Option<SongId>,
     /// The announcement that names it.
     pub named_by: Option<u64>,
     pub announced: Option<String>,
@@ -35,6 +37,7 @@ impl Airing {
             kind: piece.kind,
             song: None,
             own: None,
+            after_break: None,
             named_by: None,
             announced: None,
             started: None,
@@ -64,24 +67,27 @@ impl Airing {
     /// Brings its line in the history up to date. Without an `end`, it is still on.
     pub fn write_play(&mut self, channel: &str, end: Option<Timestamp>, library: &Library) {
         let Some(start) = self.started else { return };
-        let end = end.map(|end| end.max(start));
-        let is_current = self.play.as_ref().is_some_and(|(_, play)| {
-            (play.start, play.end, play.kind, play.song) == (start, end, self.kind, self.song)
-                && play.announced == self.announced
-                && play.channel == channel
-        });
-        if !is_current {
-            let announced = self.announced.clone();
-            let play = Play {
-                channel: channel.to_owned(),
-                start,
-                end,
-                kind: self.kind,
-                song: self.song,
-                announced,
-            };
+        let play = Play {
+            channel: channel.to_owned(),
+            start,
+            end: end.map(|end| end.max(start)),
+            kind: self.kind,
+            song: self.song,
+            announced: self.announced.clone(),
+            resumes: self.resumes(library),
+        };
+        if self
+            .play
+            .as_ref()
+            .is_none_or(|(_, written)| *written != play)
+        {
             self.play = library.write_play(self.play.take(), Some(play));
         }
+    }
+
+    fn resumes(&self, library: &Library) -> bool {
+        let songs = self.song.zip(self.after_break);
+        songs.is_some_and(|(own, before)| library.resolve(own) == library.resolve(before))
     }
 
     /// The piece never was. Its id lives on in `heir`, if it was part of that song.

@@ -12,6 +12,8 @@ const DRIFT_SHARE: i32 = 500;
 pub(super) struct Clock {
     /// When tick zero would have been on air.
     zero: Option<Timestamp>,
+    /// A burst reaches back into time that the history already accounts for.
+    not_before: Option<Timestamp>,
 }
 
 impl Clock {
@@ -24,11 +26,22 @@ impl Clock {
             let late = seen.duration_since(zero);
             (late.is_positive() && late < STEP).then(|| zero + late / DRIFT_SHARE)
         });
+        // No burst is this long: the clock was set back.
+        self.not_before
+            .take_if(|floor| floor.duration_since(time) > STEP);
         self.zero = drifted.or(Some(seen));
     }
 
     pub fn time_of(&self, at: Ticks) -> Option<Timestamp> {
-        self.zero?.checked_add(duration(at)).ok()
+        self.zero?
+            .checked_add(duration(at))
+            .ok()
+            .max(self.not_before)
+    }
+
+    /// The history of the channel is written up to `time`.
+    pub fn resume_from(&mut self, time: Option<Timestamp>) {
+        self.not_before = time;
     }
 }
 

@@ -12,6 +12,7 @@ mod clock;
 mod hints;
 mod lesson;
 mod matches;
+mod naming;
 mod notes;
 mod pipeline;
 mod run;

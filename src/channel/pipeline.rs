@@ -105,7 +105,8 @@ impl Pipeline {
         }
         let time = self.context.clock.time_of(self.now);
         if let Some((name, time)) = self.context.name.as_ref().zip(time) {
-            self.context.library.end_gap(name, time);
+            let written_until = self.context.library.end_gap(name, time);
+            self.context.clock.resume_from(written_until);
         }
         let outage = time
             .zip(self.interrupted_at)

@@ -77,8 +77,8 @@ impl Library {
         before: Option<(PlayId, Play)>,
         play: Option<Play>,
     ) -> Option<(PlayId, Play)> {
-        let old_song = before.as_ref().and_then(|(_, play)| play.song);
-        let new_song = play.as_ref().and_then(|play| play.song);
+        let old_song = before.as_ref().and_then(|(_, play)| play.counts_for());
+        let new_song = play.as_ref().and_then(Play::counts_for);
         if old_song != new_song {
             let mut catalogue = self.shared.catalogue.write();
             for (id, change) in [(old_song, -1), (new_song, 1)] {
@@ -107,22 +107,24 @@ impl Library {
         }
     }
 
-    pub fn end_gap(&self, channel: &str, end: Timestamp) {
+    /// Returns when the gap began.
+    pub fn end_gap(&self, channel: &str, end: Timestamp) -> Option<Timestamp> {
         let mut log = self.shared.log.lock();
-        match log.open_gap(channel) {
-            Some((id, gap)) if end.duration_since(gap.start) >= SHORTEST_GAP => {
-                log.write(
-                    Some(id),
-                    Play {
-                        end: Some(end),
-                        ..gap
-                    },
-                    &self.shared.store,
-                );
-            }
-            Some((id, _)) => log.erase(id, &self.shared.store),
-            None => {}
+        let (id, gap) = log.open_gap(channel)?;
+        let start = gap.start;
+        if end.duration_since(start) >= SHORTEST_GAP {
+            log.write(
+                Some(id),
+                Play {
+                    end: Some(end),
+                    ..gap
+                },
+                &self.shared.store,
+            );
+        } else {
+            log.erase(id, &self.shared.store);
         }
+        Some(start)
     }
 
     pub fn history(&self, filter: &HistoryFilter) -> Result<Page<PlayRow>, LibraryError> {

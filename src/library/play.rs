@@ -15,9 +15,15 @@ pub struct Play {
     pub kind: Kind,
     pub song: Option<SongId>,
     pub announced: Option<String>,
+    /// It goes on with the song that an outage broke off, so it is not counted as another play.
+    pub resumes: bool,
 }
 
 impl Play {
+    pub(super) fn counts_for(&self) -> Option<SongId> {
+        self.song.filter(|_| !self.resumes)
+    }
+
     pub fn gap(channel: String, start: Timestamp) -> Self {
         Self {
             channel,
@@ -26,6 +32,7 @@ impl Play {
             kind: Kind::Gap,
             song: None,
             announced: None,
+            resumes: false,
         }
     }
 }

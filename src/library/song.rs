@@ -73,7 +73,7 @@ pub struct Song {
     pub kind: Kind,
     pub title: Option<Title>,
     pub seconds: f64,
-    /// Lines in the history under this very id.
+    /// Plays in the history under this very id.
     pub plays: u32,
     /// Times heard, in scanned files too.
     pub airings: u32,

@@ -178,6 +178,22 @@ fn a_song_interrupted_by_a_reconnect_is_one_entry_with_a_gap_in_the_history() {
 }
 
 #[test]
+fn a_burst_after_a_pause_neither_overlaps_the_history_nor_counts_as_another_play() {
+    let (library, audio) = (library(), song(9, 90.0));
+    let mut channel = Channel::new(&library, "paused");
+    channel
+        .play(part(&audio, 0.0, 50.0))
+        .outage(-20)
+        .play(part(&audio, 30.0, 90.0))
+        .finish();
+    let rows = plays(&library, "paused");
+    let apart = rows[1].start.duration_since(rows[0].start).as_secs_f64();
+    assert!(apart >= rows[0].seconds - 0.1, "{rows:?}");
+    let detail = library.song_detail(rows[1].song.unwrap()).unwrap();
+    assert_eq!((detail.row.plays, detail.channels[0].plays), (1, 1));
+}
+
+#[test]
 fn songs_take_their_titles_and_past_plays_take_them_too() {
     let (library, first, second) = (library(), song(12, 110.0), song(13, 110.0));
     Channel::new(&library, "untitled")

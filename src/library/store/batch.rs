@@ -101,7 +101,7 @@ impl Batch {
         for (id, play) in &self.plays {
             match play {
                 Some(play) => run(
-                    "REPLACE INTO plays VALUES (?,?,?,?,?,?,?)",
+                    "REPLACE INTO plays VALUES (?,?,?,?,?,?,?,?)",
                     params![
                         id.0,
                         play.channel,
@@ -109,7 +109,8 @@ impl Batch {
                         play.end.map(Millis),
                         play.kind,
                         play.song,
-                        play.announced
+                        play.announced,
+                        play.resumes
                     ],
                 )?,
                 None => run("DELETE FROM plays WHERE id = ?", params![id.0])?,

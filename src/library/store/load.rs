@@ -31,6 +31,7 @@ pub fn all(db: &Connection) -> rusqlite::Result<Loaded> {
             kind: row.get(4)?,
             song: row.get(5)?,
             announced: row.get(6)?,
+            resumes: row.get(7)?,
         };
         Ok((PlayId(row.get(0)?), play))
     })?;

@@ -100,7 +100,8 @@ pub fn count_plays(
     mut each: impl FnMut(SongId, &str, u32),
 ) -> rusqlite::Result<()> {
     let mut statement = db.prepare_cached(
-        "SELECT song, channel, count(*) FROM plays WHERE song BETWEEN ? AND ? GROUP BY song, channel",
+        "SELECT song, channel, count(*) FROM plays WHERE song BETWEEN ? AND ? AND NOT resumes
+         GROUP BY song, channel",
     )?;
     let mut rows =
         statement.query([song.unwrap_or(SongId(0)), song.unwrap_or(SongId(u32::MAX))])?;

@@ -50,10 +50,11 @@ pub const MIGRATIONS: &[&str] = &["
         end INTEGER,
         kind TEXT NOT NULL,
         song INTEGER,
-        announced TEXT
+        announced TEXT,
+        resumes INTEGER NOT NULL
     );
     CREATE INDEX plays_by_start ON plays (start);
-    CREATE INDEX plays_by_song ON plays (song, channel) WHERE song IS NOT NULL;
+    CREATE INDEX plays_by_song ON plays (song, channel) WHERE song IS NOT NULL AND NOT resumes;
     CREATE INDEX open_plays ON plays (channel) WHERE end IS NULL;
     CREATE TABLE events (id INTEGER PRIMARY KEY, time INTEGER NOT NULL, json TEXT NOT NULL);
 "];

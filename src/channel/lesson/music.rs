@@ -1,92 +1,30 @@
-//! Which song a piece is, and what the library learns from it once it is final.
+//! What a song's airing teaches.
 //!
-//! A wrong merge is the worst error, so a piece is a known song only if most of one lies in the
-//! other, and an airing that adds much to a song is stored beside it, where `split` can reach it.
+//! An airing that adds much to a song is stored beside it, where `split` can reach it.
 
-use super::hints::WHOLE_SONG;
-use super::matches::{Claim, Stored, frame_at};
-use super::notes::Notes;
-use super::stretch::{EDGE, were_neighbours};
-use super::{Frames, length};
+use super::{Lesson, cropped};
 use crate::analysis::frames::{frames_in, seconds_of};
-use crate::analysis::recognition::{code_at_frame, frame_of_code};
-use crate::analysis::timbre::Timbre;
+use crate::channel::hints::WHOLE_SONG;
+use crate::channel::matches::{Claim, Stored};
+use crate::channel::naming::{LEAST_PARTIAL_MATCH, SHORTEST_SONG};
+use crate::channel::stretch::{EDGE, were_neighbours};
+use crate::channel::{Frames, length, overlap};
 use crate::library::index::Lock;
-use crate::library::{Acoustics, Edges, Library, Origin, Take, TapeWriter};
 use crate::model::{Kind, SongId, Span};
 
-/// Music gets an id after this long: time enough to recognise it, and longer than a sting.
-pub(super) const SHORTEST_SONG: u64 = frames_in(10.0);
-/// The least that a match must last to name anything, and to join two partial recordings.
-const LEAST_MATCH: u64 = frames_in(2.5);
-const LEAST_PARTIAL_MATCH: u64 = frames_in(15.0);
-/// A replay agrees better than this after any processing; a remix of the same stems agrees less.
-const LEAST_SCORE: f32 = 0.53;
 /// A cut may be off by this much. A larger difference between two airings is another matter.
 const MISPLACED_CUT: u64 = frames_in(25.0);
 /// A recording is taken for two songs only if both parts are this long, and together longer than
 /// most songs.
 const PART_OF_TWO: u64 = frames_in(90.0);
 const TWO_SONGS: u64 = frames_in(300.0);
-/// Shorter talk holds no spot.
-const SHORTEST_POOLED: u64 = frames_in(4.0);
 /// Two parts of one song are usually this alike, and two songs hardly ever.
 const SAME_SOUND: f32 = 0.95;
 /// Bounds what a song with many edits costs on disk.
 const MOST_ALIASES: usize = 6;
 
-/// The claim that names a piece of this kind, if any does.
-pub(super) fn naming<'a>(
-    claims: &'a [Claim],
-    piece: &Frames,
-    firm: Edges,
-    kind: Kind,
-) -> Option<&'a Claim> {
-    claims
-        .iter()
-        .filter(|claim| {
-            claim.kind == kind && claim.covered >= LEAST_MATCH && claim.score >= LEAST_SCORE
-        })
-        .find(|claim| {
-            // A spot within a longer piece does not make all of that a spot.
-            let shorter = if kind == Kind::Music {
-                claim.length.min(length(piece))
-            } else {
-                length(piece)
-            };
-            claim.covers(0.5, shorter) || completes(claim, piece, firm)
-        })
-}
-
-/// Whether the piece and a recording are the two ends of a song, and agree where they overlap.
-fn completes(claim: &Claim, piece: &Frames, firm: Edges) -> bool {
-    let Some((Stored { take, .. }, lock)) = &claim.best else {
-        return false;
-    };
-    let [start, end] = [0, take.frames].map(|position| frame_at(lock, position as f64));
-    let shared = end.min(piece.end as i64) - start.max(piece.start as i64);
-    let are_open_ended = if start < piece.start as i64 {
-        !firm.start && !take.firm.end
-    } else {
-        !firm.end && !take.firm.start
-    };
-    are_open_ended
-        && claim.covered >= LEAST_PARTIAL_MATCH
-        && claim.covers(0.7, shared.max(0) as u64)
-}
-
-/// A piece that is final, and all that is known of it.
-pub(super) struct Lesson<'a> {
-    pub library: &'a Library,
-    pub tape: &'a TapeWriter,
-    pub notes: &'a Notes,
-    pub frames: Frames,
-    pub firm: Edges,
-    pub claims: &'a [Claim],
-}
-
 /// The id that a play is filed under, and the hook if the song's sound was taken from this airing.
-pub(super) struct Learned {
+pub struct Learned {
     pub song: SongId,
     pub hook: Option<Span>,
 }
@@ -146,74 +84,6 @@ impl Lesson<'_> {
         }
     }
 
-    /// A spot that has come back for the first time, as a short song or from the pool.
-    pub fn new_spot(&self) -> SongId {
-        let library = self.library;
-        let first_airing = self.claims.first().and_then(|claim| claim.best.as_ref());
-        let spot = match first_airing {
-            Some((stored, _)) if stored.known.kind == Kind::Music => stored.known.song,
-            _ => library.add(Kind::Spot),
-        };
-        library.mark_spot(spot);
-        if !library.is_recorded(spot) {
-            library.record(spot, self.codes_only());
-            library.heard(spot, 0.0);
-        }
-        // The pool must not answer for it any more.
-        if let Some((stored, lock)) =
-            first_airing.filter(|(stored, _)| stored.known.kind == Kind::Talk)
-        {
-            let whole = library
-                .acoustics(stored.id)
-                .filter(|whole| whole.take == stored.take);
-            library.remove(stored.id);
-            let heard = self.place_in(stored, lock);
-            for rest in [0..heard.start, heard.end..stored.take.frames] {
-                if let Some(whole) = whole.as_ref().filter(|_| length(&rest) >= SHORTEST_POOLED) {
-                    library.record(library.add(Kind::Talk), cropped(whole, &rest));
-                }
-            }
-        }
-        spot
-    }
-
-    /// Keeps talk and stings for a while, unless they are kept already.
-    pub fn pool(&self, is_repeat: bool) {
-        let frames = length(&self.frames);
-        let is_kept = self
-            .claims
-            .iter()
-            .any(|claim| claim.kind == Kind::Talk && claim.covers(0.7, frames));
-        if frames >= SHORTEST_POOLED && !is_kept && !is_repeat {
-            self.library
-                .record(self.library.add(Kind::Talk), self.codes_only());
-        }
-    }
-
-    fn codes_only(&self) -> Acoustics {
-        let codes = self.tape.codes(self.frames.clone());
-        Acoustics {
-            take: self.take(),
-            codes,
-            timbre: Timbre::default(),
-            sound: None,
-            hook: None,
-        }
-    }
-
-    fn take(&self) -> Take {
-        let first_frame = frame_of_code(code_at_frame(self.frames.start));
-        let origin = Origin {
-            tape: self.tape.id(),
-            frame: first_frame as i64,
-        };
-        Take {
-            frames: length(&self.frames),
-            firm: self.firm,
-            origin,
-        }
-    }
-
     fn record(&self, id: SongId) -> Option<Span> {
         let acoustics = self.notes.acoustics(
             &self.frames,
@@ -225,25 +95,6 @@ impl Lesson<'_> {
         hook
     }
 
-    /// The frames of the stored recording that this piece lines up with.
-    fn place_in(&self, stored: &Stored, lock: &Lock) -> Frames {
-        let position =
-            |frame| (lock.recording_frame_at(frame).max(0.0) as u64).min(stored.take.frames);
-        position(self.frames.start)..position(self.frames.end)
-    }
-
-    /// Whether the air may change this recording, and the lock surely says where the piece lies in it.
-    fn may_recut(&self, stored: &Stored, lock: &Lock) -> bool {
-        let is_unchanged = self
-            .library
-            .known(stored.id)
-            .is_some_and(|known| known.take == Some(stored.take));
-        let matched = super::overlap(&lock.frames, &self.frames);
-        is_unchanged
-            && !stored.known.settled
-            && 10 * matched >= 7 * length(&self.place_in(stored, lock))
-    }
-
     /// A missed cut shows when one of the two songs comes back without the other.
     fn holds_two_songs(&self, stored: &Stored, lock: &Lock) -> bool {
         let heard = self.place_in(stored, lock);
@@ -253,7 +104,7 @@ impl Lesson<'_> {
             && before.max(after) >= PART_OF_TWO
             && before.min(after) <= MISPLACED_CUT
             && (self.firm.start && self.firm.end)
-            && stored.known.airings == 1
+            && stored.known.airings <= 2
             && self.may_recut(stored, lock)
     }
 
@@ -342,6 +193,7 @@ impl Lesson<'_> {
         {
             self.library
                 .record(stored.id, cropped(&acoustics, &(start..end)));
+            self.pool_the_rest(&acoustics, &(start..end));
         }
     }
 
@@ -373,8 +225,7 @@ impl Lesson<'_> {
                 false => (&other.take, &stored.take),
             };
             let are_fragments = !first.firm.end && !second.firm.start;
-            let lies_within =
-                super::overlap(&lock.frames, &other_lock.frames) > length(&lock.frames) / 2;
+            let lies_within = overlap(&lock.frames, &other_lock.frames) > length(&lock.frames) / 2;
             let was_cut_falsely =
                 were_neighbours(first, second) && first.frames.min(second.frames) < WHOLE_SONG;
             are_fragments || lies_within || was_cut_falsely
@@ -382,40 +233,5 @@ impl Lesson<'_> {
         claim.covers(0.5, claim.length)
             && claim.covered >= SHORTEST_SONG / 2
             && self.claims.iter().any(belongs_with)
-    }
-}
-
-/// The part of a recording in `frames`. The edges that this makes are not firm: only one airing
-/// speaks for them.
-fn cropped(whole: &Acoustics, frames: &Frames) -> Acoustics {
-    let [first, last] = [frames.start, frames.end]
-        .map(|frame| (code_at_frame(frame) as usize).min(whole.codes.len()));
-    let start = frame_of_code(first as u64);
-    let Take { firm, origin, .. } = whole.take;
-    let kept = Span {
-        start: seconds_of(start),
-        end: seconds_of(frames.end),
-    };
-    let hook = whole
-        .hook
-        .filter(|hook| hook.overlap(kept) > hook.seconds() / 2.0);
-    Acoustics {
-        take: Take {
-            frames: frames.end.saturating_sub(start),
-            firm: Edges {
-                start: firm.start && start == 0,
-                end: firm.end && frames.end == whole.take.frames,
-            },
-            origin: Origin {
-                frame: origin.frame + start as i64,
-                ..origin
-            },
-        },
-        codes: whole.codes[first..last].to_vec(),
-        hook: hook.map(|hook| Span {
-            start: (hook.start - kept.start).max(0.0),
-            end: hook.end.min(kept.end) - kept.start,
-        }),
-        ..whole.clone()
     }
 }

@@ -1,14 +1,17 @@
 //! One unbroken run of a channel's audio: frames in, airings and final segments out.
 
+mod commit;
+mod identify;
+
 use super::airing::{self, Airing};
 use super::clock::Clock;
-use super::lesson::{self, Lesson, SHORTEST_SONG};
-use super::matches::{Matches, Target};
+use super::matches::Matches;
+use super::naming::SHORTEST_SONG;
 use super::notes::Notes;
 use super::tally::Tally;
 use super::titles::Titles;
-use super::{ChannelEvent, Frames, Segment, hints, length, overlap};
-use crate::analysis::frames::{FRAME_TICKS, Frame, frames_in, seconds_of};
+use super::{ChannelEvent, Frames, Segment, hints, length};
+use crate::analysis::frames::{FRAME_TICKS, Frame, frames_in};
 use crate::analysis::recognition::{Coder, FaultWatch};
 use crate::analysis::segments::{Hint, Piece, Segmenter};
 use crate::analysis::timbre::{FRAMES_PER_PROTOTYPE, PROTOTYPE_FRAMES, Prototype};
@@ -228,177 +231,6 @@ impl Run {
         }
     }
 
-    /// Decides what an airing is, by all that is known so far.
-    fn identify(
-        &self,
-        airing: &mut Airing,
-        firm: Edges,
-        taken_titles: &mut Vec<u64>,
-        context: &mut Context,
-    ) {
-        let Context {
-            library, titles, ..
-        } = context;
-        let frames = airing.frames.clone();
-        let claims = self.matches.claims(&frames, library);
-        let naming = |kind| lesson::naming(&claims, &frames, firm, kind).map(|claim| claim.song);
-        let announced = titles.over(&frames);
-        let is_advert = announced.is_some_and(|announced| announced.advert);
-        let before = airing.song;
-        (airing.kind, airing.song) = match (airing.sounds_like, naming(Kind::Spot)) {
-            (Kind::Silence, _) => (Kind::Silence, None),
-            (_, Some(spot)) => (Kind::Spot, Some(spot)),
-            _ if is_advert || self.is_new_spot(&frames) => (Kind::Spot, None),
-            (Kind::Music, _) => (Kind::Music, naming(Kind::Music)),
-            (kind, _) => (kind, None),
-        };
-
-        airing.own = airing.own.filter(|&own| library.known(own).is_some());
-        if airing.kind != Kind::Music {
-            airing
-                .own
-                .take()
-                .into_iter()
-                .for_each(|own| library.discard(own));
-        } else if airing.song.is_none() && context.learns && length(&frames) >= SHORTEST_SONG {
-            airing.own.get_or_insert_with(|| library.add(Kind::Music));
-        }
-        airing.song = airing.song.or(airing.own);
-        self.preview(airing, library);
-
-        let channel = context.name.as_deref().unwrap_or_default();
-        let title = (airing.kind == Kind::Music)
-            .then(|| titles.naming(&frames, taken_titles, channel))
-            .flatten();
-        airing.named_by = title.map(|title| title.frame);
-        taken_titles.extend(airing.named_by.filter(|_| airing.song.is_some()));
-        // In a piece's first seconds, the title in force may still be the last one's.
-        let settled =
-            announced.filter(|_| firm.end || !firm.start || length(&frames) >= 2 * SHORTEST_SONG);
-        airing.announced = title
-            .or(settled)
-            .map(|title| title.text.clone())
-            .filter(|text| !text.is_empty());
-        airing.give_title(
-            title
-                .filter(|_| context.learns)
-                .map(|title| title.text.as_str()),
-            library,
-        );
-
-        let resolved = |song: Option<SongId>| song.map(|song| library.resolve(song));
-        if let Some(song) = resolved(airing.song).filter(|&song| Some(song) != resolved(before))
-            && airing.kind == Kind::Music
-            && !firm.end
-        {
-            context.events.push_back(ChannelEvent::SongStarted {
-                song,
-                title: library.title(song),
-            });
-        }
-    }
-
-    fn is_new_spot(&self, frames: &Frames) -> bool {
-        self.new_spots
-            .iter()
-            .any(|spot| 10 * overlap(spot, frames) >= 6 * length(frames))
-    }
-
-    /// Lets the other channels vote for a new song, and refreshes that ever more rarely as it grows.
-    fn preview(&self, airing: &mut Airing, library: &Library) {
-        let Some(own) = airing.own else { return };
-        let (frames, shown) = (&airing.frames, &airing.previewed);
-        if airing.song.map(|song| library.resolve(song)) != Some(library.resolve(own)) {
-            if !std::mem::take(&mut airing.previewed).is_empty() {
-                library.withdraw_preview(own);
-            }
-        } else if frames.start != shown.start
-            || frames.end.abs_diff(shown.end) > length(shown) / 4 + STEP
-        {
-            library.preview(own, seconds_of(length(frames)), &self.notes.timbre(frames));
-            airing.previewed = frames.clone();
-        }
-    }
-
-    fn commit(&mut self, airing: &mut Airing, firm: Edges, context: &mut Context) {
-        let library = &context.library;
-        let frames = airing.frames.clone();
-        let mut hook = None;
-        if context.learns {
-            let _turn = library.take_turn();
-            let claims = self.matches.claims(&frames, library);
-            let lesson = Lesson {
-                library,
-                tape: &self.tape,
-                notes: &self.notes,
-                frames: frames.clone(),
-                firm,
-                claims: &claims,
-            };
-            match (airing.kind, airing.song) {
-                (Kind::Music, Some(song)) => {
-                    let learned = lesson.music(song, airing.own);
-                    if let Some(own) = airing.own {
-                        library.withdraw_preview(own);
-                    }
-                    airing.song = Some(learned.song);
-                    let title = context.titles.text_at(airing.named_by);
-                    airing.give_title(title, library);
-                    context
-                        .titles
-                        .settle(&frames, learned.song, airing.named_by, library);
-                    if let Some(first_part) = context.broken_off.filter(|_| !firm.start) {
-                        lesson.resume(first_part, learned.song);
-                    }
-                    hook = learned.hook;
-                }
-                (Kind::Spot, Some(spot)) => library.heard(spot, 0.0),
-                (Kind::Spot, None) if self.is_new_spot(&frames) => {
-                    let spot = lesson.new_spot();
-                    library.heard(spot, 0.0);
-                    airing.song = Some(spot);
-                }
-                (Kind::Silence, _) => {}
-                _ => lesson.pool(self.is_echo(&frames)),
-            }
-        }
-        context.broken_off = airing
-            .song
-            .filter(|_| airing.kind == Kind::Music && !firm.end);
-        self.labels.push_back(Label {
-            frames: frames.clone(),
-            kind: airing.kind,
-            song: airing.song,
-        });
-        let segment = self.segment(airing, library);
-        let at = |seconds| segment.start + Ticks::of_seconds(seconds);
-        let hook = hook.map(|hook| at(hook.start)..at(hook.end));
-        let votes = if airing.kind == Kind::Music {
-            self.tally.shares(&frames, library)
-        } else {
-            Vec::new()
-        };
-        context.events.push_back(ChannelEvent::Closed {
-            segment,
-            votes,
-            hook,
-        });
-    }
-
-    /// Whether an older channel carried these frames too, and so keeps them.
-    fn is_echo(&self, frames: &Frames) -> bool {
-        let on_older_tape = |target: &Target| matches!(target, Target::Live(tape, _) if self.tape.is_younger_than(tape));
-        let echoes = self
-            .matches
-            .hits()
-            .iter()
-            .filter(|hit| on_older_tape(&hit.target));
-        10 * echoes
-            .map(|hit| overlap(&hit.lock.frames, frames))
-            .sum::<u64>()
-            >= 7 * length(frames)
-    }
-
     pub fn segment(&self, airing: &Airing, library: &Library) -> Segment {
         let segment = Segment {
             start: self.ticks(airing.frames.start),
@@ -437,18 +269,6 @@ impl Run {
         });
         self.tape
             .set_labels(self.labels.iter().cloned().chain(open).collect());
-    }
-
-    fn forget_committed(&mut self, context: &mut Context) {
-        let frame = self
-            .airings
-            .first()
-            .map_or(self.now(), |airing| airing.frames.start);
-        self.tape.forget_before(frame);
-        self.notes.forget_before(frame);
-        self.matches.forget_before(frame);
-        self.tally.forget_before(frame);
-        context.titles.forget_before(frame);
     }
 
     fn vote(&mut self, prototype: &Prototype, context: &Context) {
