@@ -83,11 +83,18 @@ impl Target {
     #[inline(always)]
     pub fn squared_distance(&self, point: &Point) -> f32 {
         let mut lanes = [0.0; 8];
-        for order in 0..MFCCS {
-            let apart = (self.steps[order] - f32::from(point.0[order])) * self.scales[order];
-            lanes[order % 8] += apart * apart;
+        let chunks = self
+            .steps
+            .as_chunks::<8>()
+            .0
+            .iter()
+            .zip(self.scales.as_chunks::<8>().0);
+        for ((steps, scales), stored) in chunks.zip(point.0.as_chunks::<8>().0) {
+            for lane in 0..8 {
+                let apart = (steps[lane] - f32::from(stored[lane])) * scales[lane];
+                lanes[lane] += apart * apart;
+            }
         }
-        let [a, b, c, d, e, f, g, h] = lanes;
-        ((a + e) + (c + g)) + ((b + f) + (d + h))
+        lanes.iter().sum()
     }
 }
