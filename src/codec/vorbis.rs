@@ -5,10 +5,15 @@ use super::{Codec, CodecError, Format, field};
 use crate::text;
 
 pub const IDENTIFICATION_BYTES: usize = 30;
+/// 16 MB as floats. Real encoders stay far below it.
+const MAX_CODEBOOK_VALUES: u64 = 4 << 20;
 const DAMAGED: CodecError = CodecError::Damaged("Vorbis header");
 
 pub fn format(identification: &[u8], setup: &[u8]) -> Result<Format, CodecError> {
     let head: [u8; IDENTIFICATION_BYTES] = field(identification, 0).ok_or(DAMAGED)?;
+    if codebook_values(setup) > MAX_CODEBOOK_VALUES {
+        return Err(DAMAGED);
+    }
     let sample_rate = u32::from_le_bytes([head[12], head[13], head[14], head[15]]);
     Format::new(
         Codec::Vorbis,
@@ -16,6 +21,27 @@ pub fn format(identification: &[u8], setup: &[u8]) -> Result<Format, CodecError>
         head[11].into(),
         [&head, setup].concat(),
     )
+}
+
+/// How many values the codebooks unpack to: a header of a few kilobytes could ask for gigabytes.
+/// Each book starts with a sync word, at any bit, followed by its sizes.
+fn codebook_values(setup: &[u8]) -> u64 {
+    const SYNC: u128 = 0x56_4342;
+    let words = (0..setup.len()).filter_map(|at| field(setup, at).map(u128::from_le_bytes));
+    let books = words
+        .flat_map(|word| (0..8).map(move |bit| word >> bit))
+        .filter(|bits| bits & 0xff_ffff == SYNC);
+    let sizes = books.map(|bits| {
+        (
+            (bits >> 24) as u64 & 0xffff,
+            (bits >> 40) as u64 & 0xff_ffff,
+        )
+    });
+    // The decoder refuses wider books by itself, and a chance sync word is almost always wider.
+    sizes
+        .filter(|&(dimensions, _)| dimensions <= 32)
+        .map(|(dimensions, entries)| dimensions * entries)
+        .sum()
 }
 
 /// Tells how long each packet is without decoding it.
@@ -74,6 +100,30 @@ fn long_modes(setup: &[u8]) -> Option<Vec<bool>> {
     Some(modes)
 }
 
+/// A format's setup as symphonia needs it. That undoes channel coupling from the first step to
+/// the last, and the specification (section 4.3.5) from the last to the first. The order matters
+/// only where steps share a channel, as in libvorbis's 5.1, so those steps are turned round here.
+pub fn setup_for_symphonia(format: &Format) -> Vec<u8> {
+    /// Each is a magnitude channel and an angle channel, of three bits each.
+    const STEPS: [u64; 4] = [2 << 3, 3 | 4 << 3, 1 << 3, 3 << 3];
+    const FIELD_BITS: u32 = 9 + 6 * STEPS.len() as u32;
+    // A flag and the number of steps less one come first. Vorbis packs bits from the lowest up.
+    let pack =
+        |steps: [u64; 4]| steps.iter().rfold(0, |bits, step| bits << 6 | step) << 9 | 3 << 1 | 1;
+    let mut reversed = STEPS;
+    reversed.reverse();
+    let mut setup = format.setup.clone();
+    for at in (0..8 * setup.len()).filter(|_| format.channels == 6) {
+        if let Some(word) = setup[at / 8..].first_chunk_mut()
+            && let bits = u64::from_le_bytes(*word)
+            && bits >> (at % 8) & ((1 << FIELD_BITS) - 1) == pack(STEPS)
+        {
+            *word = (bits ^ (pack(STEPS) ^ pack(reversed)) << (at % 8)).to_le_bytes();
+        }
+    }
+    setup
+}
+
 /// The song that a comment block names. The block may be cut short.
 pub fn comment_title(mut block: &[u8]) -> Option<String> {
     fn string<'a>(block: &mut &'a [u8]) -> Option<&'a [u8]> {
@@ -93,4 +143,18 @@ pub fn comment_title(mut block: &[u8]) -> Option<String> {
         })
     };
     text::song_title(value(b"artist=").as_deref(), value(b"title=").as_deref())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_header_cannot_ask_for_huge_codebooks() {
+        let mut identification = [0; IDENTIFICATION_BYTES];
+        identification[11..14].copy_from_slice(&[2, 0x44, 0xac]);
+        let book = *b"BCV\x20\0\0\0\x02........";
+        assert!(format(&identification, &book).is_ok());
+        assert_eq!(format(&identification, &book.repeat(2)), Err(DAMAGED));
+    }
 }

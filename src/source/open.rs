@@ -119,9 +119,8 @@ impl Opener {
     ) -> Result<Connection, SourceError> {
         let mut failure = None;
         for (index, entry) in entries.iter().enumerate() {
-            if failure.is_some()
-                && (self.attempts >= limits::ATTEMPTS || Instant::now() >= self.deadline)
-            {
+            let out_of_time = failure.is_some() && Instant::now() >= self.deadline;
+            if out_of_time || self.attempts >= limits::ATTEMPTS {
                 break;
             }
             let mut answer_by = self.deadline;

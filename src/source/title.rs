@@ -82,7 +82,7 @@ mod tests {
     fn titles_come_out_as_artist_and_song() {
         for (raw, clean) in [
             ("&#1050;ino - Rock &amp; Roll", "Кino - Rock & Roll"),
-            ("R&B - a&#27;[2Jb", "R&B - ab"),
+            ("R&B & Soul - Caf&#233;\x1b[2J", "R&B & Soul - Café"),
             (
                 r#"Band - text="The "Big" One" song_spot="M" length="00:03:10""#,
                 r#"Band - The "Big" One"#,

@@ -1,7 +1,7 @@
 //! AAC, Vorbis, FLAC and PCM, through symphonia.
 
 use super::{Backend, mix};
-use crate::codec::{Codec, CodecError, Format, aac, pcm};
+use crate::codec::{Codec, CodecError, Format, aac, pcm, vorbis};
 use symphonia::core::audio::{Audio, Channels, GenericAudioBufferRef};
 use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_FLAC, CODEC_ID_VORBIS};
 use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder, AudioDecoderOptions};
@@ -26,7 +26,10 @@ impl Planar {
             })
             .with_sample_rate(format.sample_rate)
             .with_channels(Channels::Discrete(format.channels as u16))
-            .with_extra_data(format.setup.as_slice().into());
+            .with_extra_data(match format.codec {
+                Codec::Vorbis => vorbis::setup_for_symphonia(format).into(),
+                _ => format.setup.as_slice().into(),
+            });
         let decoder = symphonia::default::get_codecs()
             .make_audio_decoder(&parameters, &AudioDecoderOptions::default())
             .or(Err(CodecError::Damaged("codec header")))?;

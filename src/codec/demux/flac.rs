@@ -33,6 +33,11 @@ impl Flac {
         Step::Took(MARKER.len())
     }
 
+    /// Whether a stream that was lost goes on here.
+    pub fn resumes(&self, input: Input) -> bool {
+        !self.in_metadata && self.stream.is_some() && FrameHeader::parse(input.bytes).is_some()
+    }
+
     pub fn read(&mut self, input: Input, output: &mut Output) -> Result<Step, CodecError> {
         if self.in_metadata {
             return self.read_block(input.bytes, output);
@@ -44,11 +49,7 @@ impl Flac {
             return Ok(Step::Wait);
         }
         let Some(header) = FrameHeader::parse(input.bytes) else {
-            return Ok(if input.bytes.starts_with(MARKER) {
-                Step::Lost
-            } else {
-                Step::Took(1)
-            });
+            return Ok(Step::Lost);
         };
         let longest = header.samples * channels * MAX_BYTES_PER_SAMPLE + MAX_FRAME_OVERHEAD;
         let step = self.find_end(input, header, longest);

@@ -3,7 +3,8 @@
 use super::output::Trim;
 use super::{Item, Output, id3};
 use crate::codec::{Codec, CodecError, Format, aac, field, flac, mpeg, opus};
-use std::io::Cursor;
+use crate::model::Ticks;
+use std::io::{Cursor, Read, Seek};
 use symphonia::core::codecs::CodecParameters;
 use symphonia::core::codecs::audio::{AudioCodecParameters, well_known::*};
 use symphonia::core::formats::FormatReader;
@@ -13,6 +14,8 @@ use symphonia::default::formats::IsoMp4Reader;
 const DAMAGED: CodecError = CodecError::Damaged("MP4 index");
 /// About a second of AAC, and enough to tell whether it is HE-AAC.
 const PACKETS_PER_READ: usize = 40;
+/// An edit list is about the eighth atom on the way in.
+const MAX_ATOMS_SEARCHED: usize = 32;
 
 /// An MP4 or M4A file. Its index may be at the end, so it is read by seeking.
 pub struct Mp4File {
@@ -26,9 +29,17 @@ impl Mp4File {
         bytes.get(4..8) == Some(b"ftyp")
     }
 
-    pub fn open(source: Box<dyn MediaSource>) -> Result<Self, CodecError> {
+    pub fn open(mut source: Box<dyn MediaSource>) -> Result<Self, CodecError> {
+        let lead_in = first_edit(&mut source);
+        source.rewind().or(Err(DAMAGED))?;
+        let mut track = Track::open(source)?;
+        if let (Some(lead_in), [only]) = (lead_in, track.reader.tracks())
+            && let Some(base) = only.time_base
+        {
+            track.lead_in = Ticks::of_samples(lead_in as usize, base.denom.get());
+        }
         Ok(Self {
-            track: Track::open(source)?,
+            track,
             output: Output::default(),
         })
     }
@@ -55,10 +66,39 @@ pub fn read_segment(header: &[u8], segment: &[u8], output: &mut Output) -> Resul
         rest = after;
     }
     let mut track = Track::open(Box::new(Cursor::new([header, segment].concat())))?;
-    // The header speaks of the start of the whole stream, not of this segment.
-    track.trim = Trim::default();
     while track.read(output)? {}
     Ok(())
+}
+
+/// Where the first edit list starts to play, in its track's units of time. That skips the
+/// encoder's lead-in. symphonia does not apply edit lists.
+fn first_edit(source: &mut Box<dyn MediaSource>) -> Option<u32> {
+    let mut read_atom = |skip: i64| {
+        let mut bytes = [0; 24];
+        source
+            .seek_relative(skip)
+            .and_then(|()| source.read_exact(&mut bytes))
+            .ok()?;
+        Some(bytes)
+    };
+    let mut skip = 0;
+    for _ in 0..MAX_ATOMS_SEARCHED {
+        let atom = read_atom(skip)?;
+        let size = match &atom[4..] {
+            [b'e', b'l', b's', b't', 0, ..] => {
+                return i32::from_be_bytes(field(&atom, 20)?).try_into().ok();
+            }
+            name if [b"moov", b"trak", b"edts"]
+                .iter()
+                .any(|parent| name.starts_with(*parent)) =>
+            {
+                8
+            }
+            _ => u32::from_be_bytes(field(&atom, 0)?),
+        };
+        skip = i64::from(size) - atom.len() as i64;
+    }
+    None
 }
 
 struct Track {
@@ -67,36 +107,46 @@ struct Track {
     parameters: AudioCodecParameters,
     /// The codec, and the rate at which its packets count samples, once the first has been seen.
     timing: Option<(Codec, u32)>,
+    /// A damaged index can name the same bytes without end. No more are read than there are.
+    bytes_left: u64,
+    lead_in: Ticks,
     trim: Trim,
 }
 
 impl Track {
     fn open(source: Box<dyn MediaSource>) -> Result<Self, CodecError> {
+        let bytes_left = source.byte_len().unwrap_or(0);
         let stream = MediaSourceStream::new(source, Default::default());
         let reader = IsoMp4Reader::try_new(stream, Default::default()).or(Err(DAMAGED))?;
         let audio = reader
             .tracks()
             .iter()
             .find_map(|track| match &track.codec_params {
-                Some(CodecParameters::Audio(parameters)) => {
-                    Some((track.id, parameters.clone(), track.delay))
-                }
+                Some(CodecParameters::Audio(parameters)) => Some((track.id, parameters.clone())),
                 _ => None,
             });
-        let (id, parameters, delay) = audio.ok_or(CodecError::NoAudioTrack)?;
-        let trim = Trim::lead_in(delay.unwrap_or(0) as usize);
+        let (id, parameters) = audio.ok_or(CodecError::NoAudioTrack)?;
         Ok(Self {
             reader,
             id,
             parameters,
             timing: None,
-            trim,
+            bytes_left,
+            lead_in: Ticks::ZERO,
+            trim: Trim::default(),
         })
     }
 
     fn read(&mut self, output: &mut Output) -> Result<bool, CodecError> {
         // An error is where a file was cut short. What came before it is still good.
-        let packets: Vec<_> = std::iter::from_fn(|| self.reader.next_packet().ok().flatten())
+        let next = || {
+            let packet = self.reader.next_packet().ok()??;
+            self.bytes_left = self
+                .bytes_left
+                .checked_sub(packet.data.len().max(1) as u64)?;
+            Some(packet)
+        };
+        let packets: Vec<_> = std::iter::from_fn(next)
             .filter(|packet| packet.track_id == self.id)
             .take(PACKETS_PER_READ)
             .collect();
@@ -109,6 +159,7 @@ impl Track {
             None => {
                 let (format, sample_rate) = self.format(&packets)?;
                 let timing = *self.timing.insert((format.codec, sample_rate));
+                self.trim = Trim::lead_in(self.lead_in.samples(sample_rate));
                 output.continue_as(format);
                 timing
             }

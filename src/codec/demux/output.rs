@@ -7,6 +7,8 @@ use std::sync::Arc;
 
 /// Room for the part of a packet that waited from the last push.
 const CARRIED_BYTES: usize = 2048;
+/// A few bytes can hold minutes of silence, and whoever decodes a batch needs room for all of it.
+const FULL_BATCH: Ticks = Ticks::of_seconds(5.0);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Item {
@@ -23,6 +25,7 @@ pub struct Output {
     format: Option<Arc<Format>>,
     bytes: Vec<u8>,
     packets: Vec<(usize, Ticks)>,
+    duration: Ticks,
 }
 
 impl Output {
@@ -49,9 +52,13 @@ impl Output {
     }
 
     pub fn packet(&mut self, bytes: &[u8], samples: usize, sample_rate: u32) {
+        let duration = Ticks::of_samples(samples, sample_rate);
         self.bytes.extend_from_slice(bytes);
-        self.packets
-            .push((bytes.len(), Ticks::of_samples(samples, sample_rate)));
+        self.packets.push((bytes.len(), duration));
+        self.duration += duration;
+        if self.duration >= FULL_BATCH {
+            self.close_batch();
+        }
     }
 
     pub fn title(&mut self, title: Option<String>) {
@@ -71,6 +78,7 @@ impl Output {
     }
 
     fn close_batch(&mut self) {
+        self.duration = Ticks::ZERO;
         let gathered = std::mem::take(&mut self.bytes);
         if !self.packets.is_empty() {
             // Batches may be kept for long, so they get an allocation of their exact size.

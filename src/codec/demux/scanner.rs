@@ -8,8 +8,8 @@ use super::wav::Wav;
 use super::{Input, Output, Step, id3};
 use crate::codec::CodecError;
 
-/// Enough to tell every signature apart.
-const SIGNATURE_BYTES: usize = 12;
+/// Enough to tell every signature apart. The longest is a FLAC frame's header.
+const SIGNATURE_BYTES: usize = crate::codec::flac::MAX_HEADER_BYTES;
 /// A burst must not leave a large buffer behind for each station.
 const IDLE_CAPACITY: usize = 8 * 1024;
 
@@ -116,6 +116,7 @@ impl Scanner {
     fn search(&mut self, input: Input, output: &mut Output) -> Result<Step, CodecError> {
         let (state, step) = match input.bytes {
             [b'I', b'D', b'3', ..] => (State::Searching, id3::read(input, output)),
+            [0xff, ..] if self.flac.resumes(input) => (State::Flac, Step::Took(0)),
             [0xff, ..] => (State::Frames, self.frames.lock(input, output)?),
             _ if self.frames_only => return Ok(Step::Lost),
             [b'O', b'g', b'g', b'S', ..] => (State::Ogg, self.ogg.read(input, output)?),
@@ -134,6 +135,10 @@ impl Scanner {
 }
 
 fn refuse_by_name(start: &[u8]) -> Result<(), CodecError> {
+    // Its sync word is too short to trust without the version that follows.
+    if matches!(start, [0x0b, 0x77, _, _, _, version, ..] if matches!(version >> 3, 6 | 8 | 16)) {
+        return Err(CodecError::Unsupported("Dolby AC-3 audio"));
+    }
     match UNSUPPORTED
         .iter()
         .find(|(at, signature, _)| start[*at..].starts_with(signature))
