@@ -7,7 +7,7 @@ use super::{Codec, CodecError, Format};
 use symphonia::core::io::{BitReaderLtr, ReadBitsLtr};
 
 /// Whether this build decodes band replication, parametric stereo and surround sound.
-pub const FULL_DECODER: bool = false;
+pub const FULL_DECODER: bool = cfg!(feature = "fdk-aac");
 
 pub const SAMPLES_PER_BLOCK: usize = 1024;
 const SAMPLE_RATES: [u32; 12] = [

@@ -1,5 +1,7 @@
 //! Packets to samples, behind one interface for every codec.
 
+#[cfg(feature = "fdk-aac")]
+mod fraunhofer;
 mod mix;
 mod mpeg;
 mod opus;
@@ -45,6 +47,10 @@ impl Decoder {
     pub fn new(format: &Format) -> Result<Self, CodecError> {
         let backend: Box<dyn Backend> = match format.codec {
             Codec::Mp3 | Codec::Mp2 => Box::new(mpeg::Mpeg::default()),
+            #[cfg(feature = "fdk-aac")]
+            Codec::Aac if format.high_efficiency || format.channels > 2 => {
+                Box::new(fraunhofer::Fraunhofer::new(format)?)
+            }
             Codec::Opus => Box::new(opus::Opus::new(format)?),
             Codec::Aac | Codec::Vorbis | Codec::Flac | Codec::Pcm => {
                 Box::new(planar::Planar::new(format)?)
