@@ -39,16 +39,23 @@ impl Server {
     pub fn start_tls() -> (Self, String) {
         let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
         let key = PrivateKeyDer::Pkcs8(made.signing_key.serialize_der().into());
+        #[expect(deprecated, reason = "ring is the one provider that is built")]
         let config = ServerConfig::builder().with_no_client_auth();
         let config = config.with_single_cert(vec![made.cert.der().clone()], key);
-        (Self::listen(Some(Arc::new(config.unwrap()))), made.cert.pem())
+        (
+            Self::listen(Some(Arc::new(config.unwrap()))),
+            made.cert.pem(),
+        )
     }
 
     fn listen(tls: Option<Arc<ServerConfig>>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let scheme = if tls.is_some() { "https" } else { "http" };
         let base = format!("{scheme}://{}", listener.local_addr().unwrap());
-        let server = Self { base, state: Arc::default() };
+        let server = Self {
+            base,
+            state: Arc::default(),
+        };
         let shared = server.clone();
         thread::spawn(move || {
             for mut socket in listener.incoming().flatten() {
@@ -56,7 +63,8 @@ impl Server {
                 thread::spawn(move || match tls {
                     None => server.answer(&mut socket),
                     Some(config) => {
-                        let mut stream = StreamOwned::new(ServerConnection::new(config).unwrap(), socket);
+                        let mut stream =
+                            StreamOwned::new(ServerConnection::new(config).unwrap(), socket);
                         server.answer(&mut stream)?;
                         stream.conn.send_close_notify();
                         stream.flush()
@@ -69,7 +77,10 @@ impl Server {
 
     fn answer(&self, stream: &mut (impl Read + Write)) -> io::Result<()> {
         let lines = BufReader::new(&mut *stream).lines().map_while(Result::ok);
-        let head = lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
+        let head = lines
+            .take_while(|line| !line.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n");
         let path = head.split([' ', '?']).nth(1).unwrap_or_default();
         let (handler, earlier) = {
             let mut state = self.state.lock();
@@ -90,7 +101,10 @@ impl Server {
         path: &str,
         handler: impl Fn(&str, usize, &mut dyn Write) -> io::Result<()> + Send + Sync + 'static,
     ) -> String {
-        self.state.lock().routes.insert(path.to_owned(), Arc::new(handler));
+        self.state
+            .lock()
+            .routes
+            .insert(path.to_owned(), Arc::new(handler));
         format!("{}{path}", self.base)
     }
 
@@ -106,7 +120,12 @@ impl Server {
 
     /// The heads of the requests for a path so far.
     pub fn requests(&self, path: &str) -> Vec<String> {
-        self.state.lock().requests.get(path).cloned().unwrap_or_default()
+        self.state
+            .lock()
+            .requests
+            .get(path)
+            .cloned()
+            .unwrap_or_default()
     }
 }
 
@@ -118,7 +137,9 @@ pub fn with_titles(audio: &[u8], interval: usize, titles: &[&[u8]]) -> Vec<u8> {
         body.extend(chunk);
         if number < blocks {
             let title = (0..titles.len()).find(|index| index * blocks / titles.len() == number);
-            let mut block = title.map_or(Vec::new(), |index| [b"StreamTitle='", titles[index], b"';"].concat());
+            let mut block = title.map_or(Vec::new(), |index| {
+                [b"StreamTitle='", titles[index], b"';"].concat()
+            });
             block.resize(block.len().next_multiple_of(16), 0);
             body.push((block.len() / 16) as u8);
             body.extend(block);

@@ -30,7 +30,10 @@ pub struct Icecast {
 
 impl Icecast {
     pub fn start() -> Self {
-        let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        let address = TcpListener::bind("127.0.0.1:0")
+            .unwrap()
+            .local_addr()
+            .unwrap();
         let folder = tempfile::tempdir().unwrap();
         let owner = "<changeowner><user>icecast2</user><group>icecast</group></changeowner>";
         let config = format!(
@@ -46,7 +49,11 @@ impl Icecast {
             if geteuid().is_root() { owner } else { "" }
         );
         fs::write(folder.path().join("icecast.xml"), config).unwrap();
-        let mut icecast = Self { address: Arc::new(address), server: None, folder };
+        let mut icecast = Self {
+            address: Arc::new(address),
+            server: None,
+            folder,
+        };
         icecast.restart();
         icecast
     }
@@ -60,9 +67,16 @@ impl Icecast {
             "aac" => "audio/aac",
             _ => "application/ogg",
         };
-        let head = format!("PUT {mount} HTTP/1.1\r\n{SOURCE_LOGIN}\r\nContent-Type: {kind}\r\nIce-Name: {name}\r\n\r\n");
+        let head = format!(
+            "PUT {mount} HTTP/1.1\r\n{SOURCE_LOGIN}\r\nContent-Type: {kind}\r\nIce-Name: {name}\r\n\r\n"
+        );
         let bytes_per_second = audio.len() as f64 / seconds;
-        let source = Source { server: Arc::downgrade(&self.address), head, audio, bytes_per_second };
+        let source = Source {
+            server: Arc::downgrade(&self.address),
+            head,
+            audio,
+            bytes_per_second,
+        };
         spawn(move || source.run());
         self.wait_for(mount);
         format!("http://{}{mount}", self.address)
@@ -70,20 +84,28 @@ impl Icecast {
 
     /// Waits until a mount is on the air.
     pub fn wait_for(&self, mount: &str) {
-        wait("the mount is on the air", || self.admin("listmounts").contains(&format!("\"{mount}\"")));
+        wait("the mount is on the air", || {
+            self.admin("listmounts").contains(&format!("\"{mount}\""))
+        });
     }
 
     pub fn set_title(&self, mount: &str, title: &str) {
         let title: String = url::form_urlencoded::byte_serialize(title.as_bytes()).collect();
-        let answer = self.admin(&format!("metadata?mount={mount}&mode=updinfo&charset=UTF-8&song={title}"));
+        let answer = self.admin(&format!(
+            "metadata?mount={mount}&mode=updinfo&charset=UTF-8&song={title}"
+        ));
         assert!(answer.contains("successful"), "{answer}");
     }
 
     /// Drops every listener of a mount, and says how many there were.
     pub fn cut_listeners(&self, mount: &str) -> usize {
         let listeners = self.admin(&format!("listclients?mount={mount}"));
-        let ids = listeners.split("<ID>").skip(1).filter_map(|rest| rest.split('<').next());
-        ids.map(|id| self.admin(&format!("killclient?mount={mount}&id={id}"))).count()
+        let ids = listeners
+            .split("<ID>")
+            .skip(1)
+            .filter_map(|rest| rest.split('<').next());
+        ids.map(|id| self.admin(&format!("killclient?mount={mount}&id={id}")))
+            .count()
     }
 
     /// Stops the server with its connections open, until [`Self::thaw`].
@@ -107,10 +129,14 @@ impl Icecast {
     pub fn restart(&mut self) {
         self.kill();
         let mut command = Command::new("icecast2");
-        command.arg("-c").arg(self.folder.path().join("icecast.xml"));
+        command
+            .arg("-c")
+            .arg(self.folder.path().join("icecast.xml"));
         command.stdout(Stdio::null()).stderr(Stdio::null());
         self.server = Some(command.spawn().expect("icecast2 is installed"));
-        wait("Icecast answers", || self.admin("listmounts").contains("icestats"));
+        wait("Icecast answers", || {
+            self.admin("listmounts").contains("icestats")
+        });
     }
 
     fn signal(&self, signal: Signal) {
@@ -121,7 +147,9 @@ impl Icecast {
         let ask = || -> io::Result<String> {
             let mut socket = TcpStream::connect(*self.address)?;
             socket.set_read_timeout(Some(PATIENCE))?;
-            socket.write_all(format!("GET /admin/{command} HTTP/1.0\r\n{ADMIN_LOGIN}\r\n\r\n").as_bytes())?;
+            socket.write_all(
+                format!("GET /admin/{command} HTTP/1.0\r\n{ADMIN_LOGIN}\r\n\r\n").as_bytes(),
+            )?;
             io::read_to_string(socket)
         };
         ask().unwrap_or_default()
@@ -160,16 +188,23 @@ impl Source {
     }
 
     fn feed(&self, address: SocketAddr, began: Instant) -> io::Result<()> {
-        let place = |ahead| ((began.elapsed().as_secs_f64() + ahead) * self.bytes_per_second) as usize;
+        let place =
+            |ahead| ((began.elapsed().as_secs_f64() + ahead) * self.bytes_per_second) as usize;
         let mut socket = TcpStream::connect(address)?;
         socket.write_all(self.head.as_bytes())?;
         socket.read_exact(&mut [0; b"HTTP/1.0 200 OK".len()])?;
         let mut sent = place(0.0);
         // Ogg starts again from its headers.
-        let skipped = if self.audio.starts_with(b"OggS") { sent } else { 0 };
+        let skipped = if self.audio.starts_with(b"OggS") {
+            sent
+        } else {
+            0
+        };
         loop {
             let due = place(HEAD_START_SECONDS);
-            let bytes: Vec<u8> = (sent..due).map(|at| self.audio[(at - skipped) % self.audio.len()]).collect();
+            let bytes: Vec<u8> = (sent..due)
+                .map(|at| self.audio[(at - skipped) % self.audio.len()])
+                .collect();
             socket.write_all(&bytes)?;
             sent = due;
             sleep(TICK);

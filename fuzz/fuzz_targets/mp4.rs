@@ -1,0 +1,15 @@
+//! MP4, as a segment of HLS and as a file.
+
+#![no_main]
+
+use std::io::Cursor;
+use tunewatch::codec::{Demuxer, Mp4File};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let mut items = Vec::new();
+    Demuxer::default().push_mp4(&[], bytes, &mut items).ok();
+    if let Ok(mut file) = Mp4File::open(Box::new(Cursor::new(bytes.to_vec()))) {
+        file.read(&mut items).ok();
+    }
+    tunewatch_fuzz::play(&items);
+});

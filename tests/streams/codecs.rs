@@ -1,0 +1,312 @@
+//! Every codec against ffmpeg's reading of the same bytes.
+
+use crate::fixtures::*;
+use std::fs;
+use std::path::Path;
+use tunewatch::codec::{self, Item};
+use tunewatch::source::file::{AudioFile, audio_files};
+
+fn read(file: &mut AudioFile, mono: bool) -> Vec<f32> {
+    let mut samples = Vec::new();
+    while let Some(audio) = if mono {
+        file.next_mono()
+    } else {
+        file.next_audio()
+    }
+    .unwrap()
+    {
+        samples.extend_from_slice(audio.samples);
+    }
+    samples
+}
+
+/// As two channels. libopus is the reference for Opus; ffmpeg's own decoder differs from it.
+fn ffmpeg_reads(path: &Path, opus: bool) -> Vec<f32> {
+    let decoder = if opus {
+        "-c:a libopus -request_sample_fmt flt"
+    } else {
+        ""
+    };
+    let name = path.file_name().unwrap().display();
+    let arguments = format!("{decoder} -i {name} -ac 2 -rematrix_maxval 1 -f f32le -");
+    bytemuck::pod_collect_to_vec(&ffmpeg(path.parent().unwrap(), &arguments))
+}
+
+fn mean_of_pairs(stereo: &[f32]) -> Vec<f32> {
+    stereo
+        .chunks(2)
+        .map(|pair| 0.5 * (pair[0] + pair[1]))
+        .collect()
+}
+
+#[test]
+fn files_decode_as_ffmpeg_decodes_them() {
+    for options in [
+        MP3,
+        "-c:a libmp3lame -q:a 5 -f mp3",
+        "-c:a libmp3lame -ar 22050 -b:a 48k -f mp3",
+        "-c:a libmp3lame -ar 8000 -f mp3",
+        "-c:a mp2 -f mp2",
+        AAC,
+        TS,
+        VORBIS,
+        OPUS,
+        OGG_FLAC,
+        FLAC,
+        WAV,
+        "-c:a pcm_s24le -ar 96000 -f wav",
+        "-c:a pcm_f32le -ar 7001 -f wav",
+        "-af pan=5.1|FL=c0|FR=c1|FC=c1|LFE=c0|BL=c1|BR=c0 -c:a libvorbis -f ogg",
+        "-af pan=5.1|FL=c0|FR=c1|FC=c1|LFE=c0|BL=c1|BR=c0 -c:a libopus -f ogg",
+        "-af pan=5.1|FL=c0|FR=c1|FC=c1|LFE=c0|BL=c1|BR=c0 -c:a flac -f flac",
+        "-c:a aac -f ipod",
+    ] {
+        let path = file(options);
+        let reference = ffmpeg_reads(&path, options.contains("opus"));
+        let [full, mono] =
+            [false, true].map(|mono| read(&mut AudioFile::open(&path).unwrap(), mono));
+        // The padding of an M4A's last packet is kept.
+        let padding = if options.contains("ipod") {
+            2 * 1024
+        } else {
+            0
+        };
+        assert!(
+            full.len().abs_diff(reference.len()) <= padding && full.len() == 2 * mono.len(),
+            "{options}"
+        );
+        // AAC's encoder replaces some bands with noise, which each decoder makes up by itself.
+        let least = if options.contains("aac") { 20.0 } else { 70.0 };
+        for found in [
+            fidelity(&full, &reference),
+            fidelity(&mono, &mean_of_pairs(&reference)),
+        ] {
+            assert!(found > least, "{options}: {found} dB");
+        }
+    }
+}
+
+#[test]
+fn a_stretch_saved_as_received_plays_in_ffmpeg() {
+    let folder = tempfile::tempdir().unwrap();
+    for options in [MP3, AAC, VORBIS, OPUS, FLAC, WAV] {
+        let items = demux(&encoded(options));
+        let Some(Item::Format(format)) = items.iter().find(|item| matches!(item, Item::Format(_)))
+        else {
+            unreachable!()
+        };
+        let all = packets(&items);
+        let stretch = &all[all.len() / 3..2 * all.len() / 3];
+        let written = codec::write(
+            format,
+            stretch
+                .iter()
+                .map(|packet| (&packet.bytes[..], packet.duration)),
+        );
+        let path = folder.path().join("saved").with_extension(written.ending);
+        fs::write(&path, &written.bytes).unwrap();
+        let played = ffmpeg_reads(&path, false).len() as f64 / 2.0 / f64::from(format.sample_rate);
+        assert!(
+            (played - seconds(stretch)).abs() < 0.06,
+            "{options}: {played} s"
+        );
+        let again = packets(&demux(&written.bytes));
+        assert!(
+            again
+                .iter()
+                .map(|p| &p.bytes)
+                .eq(stretch.iter().map(|p| &p.bytes)),
+            "{options}"
+        );
+    }
+}
+
+#[test]
+fn skipping_ahead_gives_the_samples_that_reading_would() {
+    for options in [MP3, VORBIS, FLAC] {
+        let whole = read(&mut AudioFile::open(&file(options)).unwrap(), false);
+        let mut skipping = AudioFile::open(&file(options)).unwrap();
+        skipping.skip_to(2.0);
+        assert_eq!(skipping.position(), 2.0);
+        assert!(
+            read(&mut skipping, false) == whole[2 * 88_200..],
+            "{options}"
+        );
+    }
+}
+
+#[test]
+fn a_stream_may_change_its_rate_channels_and_codec() {
+    let parts = [
+        &format!("-ar 32000 -ac 1 {MP3}"),
+        MP3,
+        AAC,
+        &format!("-ar 22050 {AAC}"),
+        VORBIS,
+        OPUS,
+        OGG_FLAC,
+        TS,
+    ];
+    let items = demux(&parts.map(encoded).concat());
+    let told = items.iter().filter_map(|item| match item {
+        Item::Format(format) => Some(format.to_string()),
+        Item::Title(title) => Some(title.clone()),
+        Item::Packets(_) => None,
+    });
+    assert_eq!(
+        told.collect::<Vec<_>>().join("; "),
+        "MP3, 32 kHz, mono; MP3, 44.1 kHz, stereo; AAC, 44.1 kHz, stereo; AAC, 22.05 kHz, stereo; \
+         Band - Vorbis; Vorbis, 44.1 kHz, stereo; Opus, 48 kHz, stereo; Band - Opus; \
+         FLAC, 44.1 kHz, stereo; Band - Flac; AAC, 44.1 kHz, stereo"
+    );
+    assert!((seconds(&packets(&items)) - 8.0 * SECONDS).abs() < 0.3);
+}
+
+#[test]
+fn the_length_in_a_tagged_advert_does_not_end_the_stream() {
+    let bytes = [encoded("-c:a libmp3lame -q:a 5 -f mp3"), encoded(MP3)].concat();
+    assert!((seconds(&packets(&demux(&bytes))) - 2.0 * SECONDS).abs() < 0.1);
+}
+
+#[test]
+fn a_splice_costs_only_the_audio_around_it() {
+    for (options, most_lost) in [
+        (MP3, 0.1),
+        (AAC, 0.1),
+        (FLAC, 0.7),
+        (TS, 0.2),
+        (VORBIS, 1.1),
+    ] {
+        let mut bytes = encoded(options);
+        let (whole, middle) = (mono(&demux(&bytes)), bytes.len() / 2);
+        bytes.drain(middle..middle + 333);
+        let heard = mono(&demux(&bytes));
+        assert!(
+            whole.len() - heard.len() < (most_lost * 44_100.0) as usize,
+            "{options}"
+        );
+        let ending = |samples: &[f32]| samples[samples.len() - 8000..][..4000].to_vec();
+        assert!(
+            options == VORBIS || fidelity(&ending(&heard), &ending(&whole)) > 15.0,
+            "{options}"
+        );
+    }
+}
+
+/// No free encoder makes HE-AAC, so this adds to each frame the element that marks it.
+#[test]
+fn he_aac_is_told_from_plain_aac() {
+    let items = demux(&encoded(&format!("-ar 22050 {AAC}")));
+    let Item::Format(plain) = &items[0] else {
+        unreachable!()
+    };
+    let blocks = packets(&items).into_iter().map(|packet| {
+        let bits: String = packet
+            .bytes
+            .iter()
+            .map(|byte| format!("{byte:08b}"))
+            .collect();
+        let (end, fill, two_bytes, replication) = ("111", "110", "0010", "1101");
+        let content = bits.trim_end_matches('0').strip_suffix(end).unwrap();
+        let bits = format!("{content}{fill}{two_bytes}{replication}000000000000{end}0000000");
+        let bytes = bits
+            .as_bytes()
+            .chunks_exact(8)
+            .map(|byte| byte.iter().fold(0, |n, bit| n << 1 | bit & 1));
+        (bytes.collect::<Vec<u8>>(), packet.duration)
+    });
+    let blocks: Vec<_> = blocks.collect();
+    let marked = demux(
+        &codec::write(
+            plain,
+            blocks
+                .iter()
+                .map(|(bytes, duration)| (&bytes[..], *duration)),
+        )
+        .bytes,
+    );
+    let Item::Format(format) = &marked[0] else {
+        unreachable!()
+    };
+    assert!(format.to_string().starts_with("HE-AAC") && !plain.core_only());
+    assert_eq!(format.core_only(), !cfg!(feature = "fdk-aac"));
+}
+
+#[test]
+fn surround_aac_plays_with_the_full_decoder_and_else_says_so() {
+    let path = file(&format!("-af pan=5.1|FL=c0|FR=c1 {AAC}"));
+    match AudioFile::open(&path) {
+        Ok(mut file) => assert!(
+            read(&mut file, false)
+                .iter()
+                .any(|sample| sample.abs() > 0.01)
+        ),
+        Err(error) => assert!(!cfg!(feature = "fdk-aac") && error.to_string().contains("fdk-aac")),
+    }
+}
+
+#[test]
+fn a_file_is_titled_by_its_tags_or_else_its_name() {
+    assert_eq!(
+        AudioFile::open(&file(VORBIS)).unwrap().title(),
+        "Band - Vorbis"
+    );
+    assert_eq!(
+        AudioFile::from_bytes("dir/My\x07 Song.mp3", encoded(MP3))
+            .unwrap()
+            .title(),
+        "My Song"
+    );
+}
+
+#[test]
+fn a_file_that_cannot_be_read_says_why() {
+    for (bytes, cause) in [
+        (Vec::new(), "no audio"),
+        (b"Just some notes.\n".repeat(100), "no audio"),
+        (encoded("-c:a ac3 -f mpegts"), "AC-3"),
+        (encoded("-c:a ac3 -f ac3"), "AC-3"),
+        (encoded("-c:a alac -f ipod"), "Apple Lossless"),
+        (encoded("-c:a wmav2 -f asf"), "Windows Media"),
+        (encoded("-c:a aac -f ipod")[..5000].to_vec(), "damaged"),
+    ] {
+        let said = AudioFile::from_bytes("x.mp3", bytes)
+            .err()
+            .unwrap()
+            .to_string();
+        assert!(
+            said.starts_with("x.mp3: ") && said.contains(cause),
+            "{said}"
+        );
+    }
+}
+
+#[test]
+fn a_folder_gives_its_audio_files_in_order() {
+    let folder = tempfile::tempdir().unwrap();
+    assert!(audio_files(folder.path())[0].is_err());
+    fs::create_dir(folder.path().join("b")).unwrap();
+    for name in ["c.OGG", "b/z.mp3", "a.flac", "._a.flac", "cover.jpg"] {
+        fs::write(folder.path().join(name), "").unwrap();
+    }
+    std::os::unix::fs::symlink("..", folder.path().join("b/loop")).unwrap();
+    let found: Vec<_> = audio_files(folder.path())
+        .into_iter()
+        .map(Result::unwrap)
+        .collect();
+    assert_eq!(
+        found,
+        ["a.flac", "b/z.mp3", "c.OGG"].map(|name| folder.path().join(name))
+    );
+}
+
+#[test]
+fn flac_that_ends_where_more_metadata_was_promised_comes_to_an_end() {
+    let flac = encoded(FLAC);
+    let first_frame = &packets(&demux(&flac))[0].bytes;
+    let marker_and_stream_info = &flac[..42];
+    assert_eq!(
+        packets(&demux(&[marker_and_stream_info, first_frame].concat())),
+        []
+    );
+}

@@ -1,0 +1,162 @@
+//! HLS in all its forms.
+
+use crate::fixtures::*;
+use crate::http::{OK, Server};
+use std::fs;
+use tunewatch::source::Transport;
+
+const PACKAGED: &str = "-c:a aac -f hls -hls_time 1 -hls_list_size 0";
+
+/// Serves all that ffmpeg packaged, and gives the playlist's address.
+fn publish(server: &Server, options: &str) -> String {
+    for entry in fs::read_dir(file(options).parent().unwrap())
+        .unwrap()
+        .flatten()
+    {
+        server.serve(
+            &format!("/{}", entry.file_name().display()),
+            fs::read(entry.path()).unwrap(),
+        );
+    }
+    format!("{}/out", server.base)
+}
+
+fn id3(artist: &str, title: &str) -> Vec<u8> {
+    let frame = |id: &str, text: &str| {
+        [
+            id.as_bytes(),
+            &[0, 0, 0, text.len() as u8 + 1, 0, 0, 3],
+            text.as_bytes(),
+        ]
+        .concat()
+    };
+    let frames = [frame("TPE1", artist), frame("TIT2", title)].concat();
+    [&b"ID3\x04\0\0\0\0\0"[..], &[frames.len() as u8], &frames].concat()
+}
+
+fn finished(entries: &str) -> String {
+    format!("#EXTM3U\n#EXT-X-TARGETDURATION:3\n{entries}\n#EXT-X-ENDLIST\n")
+}
+
+#[tokio::test]
+async fn every_packaging_plays() {
+    for extra in [
+        "",
+        "-hls_flags single_file",
+        "-hls_segment_type fmp4",
+        "-hls_segment_type fmp4 -hls_flags single_file",
+        "-hls_segment_type fmp4 -c:a flac -strict -2",
+        "-hls_segment_type fmp4 -c:a libopus -strict -2",
+        "-hls_enc 1 -hls_enc_key 0123456789abcdef -hls_enc_iv fedcba9876543210",
+        "-c:a libmp3lame",
+    ] {
+        let server = Server::start();
+        publish(&server, &format!("{PACKAGED} {extra}"));
+        let master = "#EXTM3U\n#EXT-X-STREAM-INF:BANDWIDTH=128000\ngone\n#EXT-X-STREAM-INF:BANDWIDTH=64000\nout\n";
+        assert_eq!(
+            plays(&server.serve("/master", master), SECONDS)
+                .await
+                .transport,
+            Transport::Hls
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_key_without_a_vector_uses_the_segment_number() {
+    use aes::cipher::{BlockModeEncrypt, KeyIvInit, block_padding::Pkcs7};
+    let server = Server::start();
+    let encryptor =
+        cbc::Encryptor::<aes::Aes128>::new(&[7; 16].into(), &42u128.to_be_bytes().into());
+    server.serve(
+        "/a",
+        encryptor.encrypt_padded_vec::<Pkcs7>(&[id3("A", "One"), encoded(AAC)].concat()),
+    );
+    server.serve("/key", [7; 16]);
+    let list = finished("#EXT-X-MEDIA-SEQUENCE:42\n#EXT-X-KEY:METHOD=AES-128,URI=\"key\"\na");
+    assert_eq!(
+        plays(&server.serve("/list", list), SECONDS).await.titles,
+        ["A - One"]
+    );
+}
+
+#[tokio::test]
+async fn titles_come_from_every_carrier_across_discontinuities() {
+    let server = Server::start();
+    publish(&server, &format!("{PACKAGED} -hls_segment_type fmp4"));
+    server.serve("/packed", [id3("B", "Packed"), encoded(MP3)].concat());
+    server.serve("/plain", encoded(AAC));
+    let mut timed = [
+        &b"\x47\x41\x23\x10\0\0\x01\xbd\0\0\x80\0\0"[..],
+        &id3("C", "Timed"),
+    ]
+    .concat();
+    timed.resize(188, 0xff);
+    server.serve("/timed", [timed, encoded(TS)].concat());
+    let event = [
+        &b"emsg\x01\0\0\0"[..],
+        &[0; 20],
+        b"https://aomedia.org/emsg/ID3\0\0",
+        &id3("D", "Event"),
+    ]
+    .concat();
+    let fragment =
+        fs::read(file(&format!("{PACKAGED} -hls_segment_type fmp4")).with_file_name("out0.m4s"))
+            .unwrap();
+    server.serve(
+        "/event",
+        [
+            &(event.len() as u32 + 4).to_be_bytes()[..],
+            &event,
+            &fragment,
+        ]
+        .concat(),
+    );
+    let entries = [
+        "#EXTINF:3,title=\"Listed\",artist=\"A\"\nplain",
+        "packed",
+        "timed",
+        "#EXT-X-MAP:URI=\"init.mp4\"\nevent",
+    ];
+    let list = server.serve("/list", finished(&entries.join("\n#EXT-X-DISCONTINUITY\n")));
+    assert_eq!(
+        plays(&list, 3.0 * SECONDS + 1.0).await.titles,
+        ["A - Listed", "B - Packed", "C - Timed", "D - Event"]
+    );
+}
+
+#[tokio::test]
+async fn a_live_playlist_is_joined_near_its_end_and_followed_as_it_slides() {
+    const PER_SEGMENT: usize = 10;
+    const MISSING: usize = 6;
+    let server = Server::start();
+    let sent = packets(&demux(&encoded(MP3)));
+    let segments: Vec<_> = sent.chunks(PER_SEGMENT).take(9).collect();
+    for (number, segment) in segments
+        .iter()
+        .enumerate()
+        .filter(|&(number, _)| number != MISSING)
+    {
+        server.serve(
+            &format!("/{number}"),
+            Vec::from_iter(segment.iter().flat_map(|packet| packet.bytes.to_vec())),
+        );
+    }
+    let url = server.handle("/live", |_, reloads, stream| {
+        let first = reloads.min(4);
+        write!(
+            stream,
+            "{OK}#EXTM3U\n#EXT-X-TARGETDURATION:0.3\n#EXT-X-MEDIA-SEQUENCE:{first}\n"
+        )?;
+        (first..first + 5).try_for_each(|number| writeln!(stream, "#EXTINF:0.3,\n{number}"))
+    });
+    let expected = [&segments[2..MISSING], &segments[MISSING + 1..]]
+        .concat()
+        .concat();
+    let mut listener = Listener::new(&url);
+    listener
+        .until(|heard| heard.packets.len() >= expected.len())
+        .await;
+    assert!(listener.packets == expected);
+    assert_eq!(listener.story(), "connecting connected format gap format");
+}
