@@ -70,8 +70,7 @@ pub fn run(home: &Home, json: bool) -> Result<()> {
             report.add("sound", output_device(Some(&name)), Verdict::Failed)?
         }
     }
-    let certificates = online(async |_| Ok("the system's are loaded".to_owned()));
-    let have_network = certificates.is_ok();
+    let certificates = online(async |_| certificates());
     report.add("certificates", certificates, Verdict::Failed)?;
     match Stations::load(home) {
         Ok(entries) => {
@@ -87,9 +86,7 @@ pub fn run(home: &Home, json: bool) -> Result<()> {
                 home.stations().display()
             );
             report.add("stations", Ok(counts), Verdict::Failed)?;
-            if have_network {
-                online(async |network| try_stations(active, network, &mut report).await)?;
-            }
+            online(async |network| try_stations(active, network, &mut report).await)?;
         }
         Err(error) => report.add("stations", Err(error.into()), Verdict::Failed)?,
     }
@@ -117,6 +114,17 @@ fn engine(home: &Home) -> Result<String> {
         "not running"
     };
     Ok(format!("{state}; its log is {}", home.log().display()))
+}
+
+/// A strict client cannot be built without them. The stations' own client does without, so that
+/// http:// still plays.
+fn certificates() -> Result<String> {
+    match reqwest::Client::builder().build() {
+        Ok(_) => Ok("the system's are loaded".into()),
+        Err(_) => {
+            bail!("none were found, so no https:// station will play; install ca-certificates")
+        }
+    }
 }
 
 fn output_device(name: Option<&str>) -> Result<String> {

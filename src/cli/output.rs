@@ -6,6 +6,8 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;
 
+pub const REMARK_PREFIX: &str = "tunewatch: ";
+
 pub fn line(text: impl Display) -> io::Result<()> {
     writeln!(io::stdout(), "{text}")
 }
@@ -25,7 +27,7 @@ pub fn done(message: &str, json: bool) -> io::Result<()> {
 
 /// A line on standard error, which may itself be gone after a hang-up.
 pub fn remark(text: impl Display) {
-    let _ = writeln!(io::stderr(), "tunewatch: {text}");
+    let _ = writeln!(io::stderr(), "{REMARK_PREFIX}{text}");
 }
 
 /// Rows as JSON Lines, or for people as aligned columns under a heading.

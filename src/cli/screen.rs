@@ -4,7 +4,7 @@ use super::output;
 use super::serve::{ChildEngine, Role};
 use super::session::Writer;
 use crate::config::{self, Entry, Home, Origin, Settings, Stations};
-use crate::remote::Client;
+
 use crate::source::Address;
 use crate::tui::{self, Exit};
 use anyhow::{Result, bail};
@@ -17,8 +17,8 @@ pub fn run(home: &Home) -> Result<()> {
         Writer::Engine(client) => (client, None),
         Writer::Us(lock) => {
             drop(lock);
-            let engine = ChildEngine::start(Role::Tethered, |_| {})?;
-            (Client::connect(&home.socket())?, Some(engine))
+            let (engine, client) = ChildEngine::start(home, Role::Tethered, |_| {})?;
+            (client, Some(engine))
         }
     };
     match tui::run(client, options.owning_engine(own_engine.is_some()))? {
@@ -53,12 +53,12 @@ pub fn demo(user_home: &Home, music: Option<&Path>) -> Result<()> {
             stations.add(Entry::new(&stations.free_name(&station.name), origin))
         })?;
     }
-    let _engine = ChildEngine::start(Role::Tethered, |command| {
+    let (_engine, client) = ChildEngine::start(&home, Role::Tethered, |command| {
         command
             .env(Home::VARIABLE, folder.path())
             .env("NO_PROXY", "127.0.0.1");
     })?;
-    tui::run(Client::connect(&home.socket())?, options.for_demo(&home)).map(drop)
+    tui::run(client, options.for_demo(&home)).map(drop)
 }
 
 fn options(home: &Home) -> Result<tui::Options> {

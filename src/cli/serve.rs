@@ -8,7 +8,7 @@ use super::{live, log, output};
 use crate::config::{Home, Settings};
 use crate::engine::{Engine, Handle, Options};
 use crate::protocol::Event;
-use crate::remote::{ClientError, Server};
+use crate::remote::{Client, ClientError, Server};
 use anyhow::{Context, Result, bail};
 use rustix::process::{Pid, Resource, Rlimit, Signal};
 use std::fs::File;
@@ -46,7 +46,9 @@ pub fn run(args: Args, home: &Home, json: bool) -> Result<()> {
     };
     if args.detach {
         drop(lock);
-        ChildEngine::start(Role::Detached, |_| {})?.leave_running();
+        ChildEngine::start(home, Role::Detached, |_| {})?
+            .0
+            .leave_running();
         let message = format!(
             "The engine runs in the background and logs to {}.",
             home.log().display()
@@ -142,7 +144,11 @@ pub struct ChildEngine(Option<Child>);
 
 impl ChildEngine {
     /// Returns once the engine answers, or with what it said as it failed.
-    pub fn start(role: Role, adjust: impl FnOnce(&mut Command)) -> Result<Self> {
+    pub fn start(
+        home: &Home,
+        role: Role,
+        adjust: impl FnOnce(&mut Command),
+    ) -> Result<(Self, Client)> {
         let mut command = Command::new(std::env::current_exe()?);
         command.args([
             "serve",
@@ -163,17 +169,23 @@ impl ChildEngine {
         if let Some(mut stderr) = child.stderr.take() {
             stderr.read_to_end(&mut said)?;
         }
+        let engine = Self(Some(child));
+        if let Some(client) = running_engine(home)? {
+            return Ok((engine, client));
+        }
+        // Sound libraries write there too.
         let said = String::from_utf8_lossy(&said);
-        // Sound libraries write there too, and a remark on waiting is no failure.
-        let last_remark = said
+        match said
             .lines()
             .rev()
-            .find_map(|line| line.strip_prefix("tunewatch: "));
-        if let Some(cause) = last_remark.filter(|remark| !remark.starts_with("waiting")) {
-            child.wait()?;
-            bail!("{cause}");
+            .find_map(|line| line.strip_prefix(output::REMARK_PREFIX))
+        {
+            Some(cause) => bail!("{cause}"),
+            None => bail!(
+                "the engine ended as it started; see {}",
+                home.log().display()
+            ),
         }
-        Ok(Self(Some(child)))
     }
 
     pub fn leave_running(mut self) {

@@ -1,6 +1,7 @@
 //! Reads TOML as people save it, and rewrites it atomically with its comments kept.
 
 use super::Home;
+use crate::{source, text};
 use serde::de::DeserializeOwned;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -60,7 +61,7 @@ impl Source {
                 MOST_BYTES >> 20
             )));
         }
-        Self::of_text(path, &crate::text::decode(&bytes, None))
+        Self::of_text(path, &text::decode(&bytes, None))
     }
 
     pub fn of_text(path: &Path, text: &str) -> Result<Self, ConfigError> {
@@ -92,10 +93,15 @@ impl Source {
     /// Names the line and never quotes it, since it may hold a password.
     fn invalid(&self, span: Option<Range<usize>>, cause: &str) -> ConfigError {
         let before = self.text.bytes().take(span.map_or(0, |span| span.start));
+        let rust_types = ["a nonzero usize", "a nonzero u32", "u32", "i64"];
+        let cause = match rust_types.iter().find_map(|name| cause.strip_suffix(name)) {
+            Some(start) => format!("{start}a positive whole number without quotes"),
+            None => cause.to_owned(),
+        };
         ConfigError::Invalid {
             path: self.path.clone(),
             line: 1 + before.filter(|&byte| byte == b'\n').count(),
-            cause: crate::text::clean(&crate::source::mask(cause)),
+            cause: text::clean(&source::mask(&cause)),
         }
     }
 }

@@ -281,6 +281,10 @@ mod tests {
             ("[playback]\n\nvolume = 300", "between 0 and 100"),
             ("[library]\n\nvoter = 'best'", "adaptive"),
             ("[screen]\n\ntheme = dark", "quoted"),
+            (
+                "[alerts]\n\noffline_seconds = '9'",
+                "whole number without quotes",
+            ),
         ] {
             let error = parse(text).unwrap_err().to_string();
             assert!(error.contains("line 3") && error.contains(cause), "{error}");

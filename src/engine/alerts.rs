@@ -8,8 +8,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 const RECOVERY_SECONDS: f64 = 3.0;
 /// Silence shorter than this is a rest in the programme.
 const REST_SECONDS: f64 = 1.0;
-/// After a suspend the network and every connection need time to come back.
-const WAKING_SECONDS: f64 = 30.0;
+/// After a suspend or a long failure of the network, a station may rest this long between tries.
+const GRACE_SECONDS: f64 = 60.0;
 
 /// Zero turns an alert off.
 #[derive(Clone, Copy)]
@@ -53,23 +53,23 @@ pub(super) struct Alerts {
     down_seconds: HashMap<ChannelId, f64>,
     /// What each `watch` alert is about.
     watched: HashMap<ChannelId, Vec<Wanted>>,
-    waking_seconds: f64,
+    grace_seconds: f64,
     changes: Vec<Change>,
 }
 
 const NETWORK: Key = (None, Alert::Network);
 
 impl Alerts {
-    /// The machine slept or its clock was set, so the time that seems to have passed proves nothing.
-    pub fn woke(&mut self) {
+    /// Gives every station time to reconnect, when it was this machine that had been away.
+    pub fn forgive(&mut self) {
         self.down_seconds.clear();
-        self.waking_seconds = WAKING_SECONDS;
+        self.grace_seconds = GRACE_SECONDS;
     }
 
     /// `readings` covers every channel that is not paused.
     pub fn observe(&mut self, seconds: f64, readings: &[Reading]) -> Vec<Change> {
         self.forget_all_but(readings);
-        self.waking_seconds = (self.waking_seconds - seconds).max(0.0);
+        self.grace_seconds = (self.grace_seconds - seconds).max(0.0);
         self.observe_links(seconds, readings);
         for reading in readings {
             self.observe_wanted(seconds, reading);
@@ -108,8 +108,7 @@ impl Alerts {
         let all_down =
             streams().count() > 0 && streams().all(|stream| stream.state != ChannelState::Live);
         if !all_down && self.clear(NETWORK) {
-            // The others get their full time to reconnect.
-            self.down_seconds.clear();
+            self.forgive();
         }
         // A station that had failed before says nothing about the network.
         let together = all_down
@@ -121,7 +120,7 @@ impl Alerts {
             if reading.state == ChannelState::Live {
                 self.down_seconds.remove(&reading.channel);
                 self.clear(offline(reading));
-            } else if self.waking_seconds == 0.0 {
+            } else if self.grace_seconds == 0.0 {
                 let down = self.down_seconds.entry(reading.channel).or_default();
                 *down += seconds;
                 let limit = reading.thresholds.offline_seconds;
@@ -282,7 +281,7 @@ mod tests {
         assert_eq!(links(alerts, 10, &[Offline, Live, Live]), []);
         assert_eq!(links(alerts, 999, &[Offline; 3]), [Raised(NETWORK)]);
         assert_eq!(
-            links(alerts, 20, &[Live, Offline, Offline]),
+            links(alerts, 80, &[Live, Offline, Offline]),
             [Cleared(NETWORK)]
         );
         assert_eq!(
@@ -295,7 +294,7 @@ mod tests {
     fn a_suspend_raises_nothing() {
         let alerts = &mut Alerts::default();
         assert_eq!(links(alerts, 25, &[Offline; 2]), []);
-        alerts.woke();
+        alerts.forgive();
         assert_eq!(links(alerts, 50, &[Offline; 2]), []);
         assert_eq!(links(alerts, 50, &[Live; 2]), []);
     }

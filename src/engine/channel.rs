@@ -1,6 +1,6 @@
 //! What the engine's loop knows of one channel.
 
-use super::feed::{Arrival, Feed, Heard};
+use super::feed::{Feed, Heard};
 use super::link::Link;
 use crate::channel::{ChannelEvent, Segment};
 use crate::codec::Format;
@@ -92,10 +92,7 @@ impl Channel {
 
     /// Ends the connection and whatever was on.
     pub fn disconnect(&mut self, state: ChannelState, error: Option<String>) {
-        if let (Some(link), Some(feed)) = (self.link.take(), &self.feed) {
-            drop(link);
-            feed.push(Arrival::Gap);
-        }
+        self.link = None;
         (self.state, self.error, self.retry_at) = (state, error, None);
         self.meter.clear();
         self.trail.clear();

@@ -10,6 +10,16 @@ use crate::source::{Network, Station, StationEvent, Traffic};
 use std::sync::Arc;
 use tokio::task::JoinHandle;
 
+/// Marks the gap when its task or thread is truly gone, so that no late packet can follow it and
+/// leave a song open for as long as the channel is paused.
+struct Filling(Arc<Feed>);
+
+impl Drop for Filling {
+    fn drop(&mut self) {
+        self.0.push(Arrival::Gap);
+    }
+}
+
 /// Dropping it disconnects.
 pub(super) enum Link {
     Stream(JoinHandle<()>),
@@ -25,6 +35,7 @@ impl Link {
         network: Network,
         engine: Handle,
     ) -> Self {
+        let feed = Filling(feed);
         match entry.origin.clone() {
             Origin::Stream(address) => {
                 let station = Station::new(network, address, entry.charset, traffic);
@@ -50,7 +61,8 @@ impl Drop for Link {
     }
 }
 
-async fn stream(id: ChannelId, mut station: Station, feed: Arc<Feed>, engine: Handle) {
+async fn stream(id: ChannelId, mut station: Station, filling: Filling, engine: Handle) {
+    let feed = &filling.0;
     let tell = |notice| engine.send(Input::Notice(id, notice));
     loop {
         feed.room().await;
@@ -70,7 +82,7 @@ async fn stream(id: ChannelId, mut station: Station, feed: Arc<Feed>, engine: Ha
 }
 
 /// A sound card cannot wait, so what finds no room becomes a gap, which the history shows.
-fn capture(id: ChannelId, event: CaptureEvent, feed: &Feed, engine: &Handle) {
+fn capture(id: ChannelId, event: CaptureEvent, Filling(feed): &Filling, engine: &Handle) {
     let tell = |notice| drop(engine.inputs.try_send(Input::Notice(id, notice)));
     match event {
         CaptureEvent::Opened(input) => {

@@ -120,7 +120,7 @@ impl Engine {
         let before = std::mem::replace(&mut self.monitoring.last_round, now);
         let seconds = (now.0 - before.0).as_secs_f64();
         if seconds.max(now.1.duration_since(before.1).as_secs_f64().abs()) > LONGEST_STEP_SECONDS {
-            self.monitoring.alerts.woke();
+            self.monitoring.alerts.forgive();
         } else {
             let active = self
                 .roster
