@@ -1,0 +1,184 @@
+//! The commands that need no engine, on the real binary.
+
+#[path = "support/binary.rs"]
+mod binary;
+
+use binary::Tunewatch;
+use std::fs;
+use std::net::TcpListener;
+use std::os::unix::fs::PermissionsExt;
+use tunewatch::synth::{self, Song, Style};
+
+/// An address on loopback at which nothing listens.
+fn closed_port() -> String {
+    TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+        .to_string()
+}
+
+#[test]
+fn a_large_import_arrives_mostly_paused_and_comes_back_out_in_every_format() {
+    let tunewatch = Tunewatch::new();
+    let entries = (0..30).map(|number| {
+        format!(
+            "#EXTINF:-1,Radio {}\nhttp://127.0.0.1:1/{number}\n",
+            number / 2
+        )
+    });
+    fs::write(tunewatch.path("all.m3u"), entries.collect::<String>()).unwrap();
+    assert!(
+        tunewatch
+            .run(&["import", "all.m3u"])
+            .contains("10 arrived paused")
+    );
+    assert!(tunewatch.run(&["import", "all.m3u"]).contains("Imported 0"));
+    let stations = tunewatch.json(&["stations"]);
+    assert_eq!(
+        stations.iter().filter(|row| row["paused"] == false).count(),
+        20
+    );
+    assert_eq!(stations[1]["name"], "Radio 0 (2)");
+
+    for file in ["out.m3u", "out.pls", "out.xspf", "out.csv"] {
+        tunewatch.run(&["export", file]);
+        let other = Tunewatch::new();
+        other.run(&["import", tunewatch.path(file).to_str().unwrap()]);
+        assert_eq!(other.json(&["stations"]), stations, "{file}");
+    }
+    assert!(tunewatch.refusal(&["export", "all.m3u"]).contains("exists"));
+}
+
+#[test]
+fn a_password_is_stored_privately_and_never_shown() {
+    let (tunewatch, url) = (
+        Tunewatch::new(),
+        format!("http://me:secret@{}/a", closed_port()),
+    );
+    let mut shown = tunewatch.refusal(&["add-station", &url]);
+    assert!(tunewatch.json(&["stations"]).is_empty());
+    shown += &tunewatch.run(&["add-station", &url, "--force", "--name", "private"]);
+    let engine = tunewatch.serve();
+    tunewatch.channel_when("private", "is offline", |row| row["state"] == "offline");
+    for args in [
+        &["stations"][..],
+        &["stations", "--json"],
+        &["export"],
+        &["status"],
+        &["doctor"],
+        &["stop"],
+    ] {
+        let output = tunewatch.attempt(args);
+        shown += &String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    }
+    drop(engine);
+    for file in ["tunewatch.log", "events.jsonl"] {
+        shown += &fs::read_to_string(tunewatch.path(file)).unwrap();
+    }
+    assert!(
+        shown.contains("FAILED  private") && !shown.contains("secret"),
+        "{shown}"
+    );
+    assert!(
+        tunewatch
+            .run(&["export", "--with-passwords"])
+            .contains(&url)
+    );
+    assert_eq!(
+        fs::metadata(tunewatch.path("stations.toml"))
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o077,
+        0
+    );
+}
+
+#[test]
+fn mistakes_get_one_line_with_the_next_step() {
+    let tunewatch = Tunewatch::new();
+    tunewatch.run(&[
+        "add-station",
+        "http://127.0.0.1:1/",
+        "--force",
+        "--name",
+        "Harbour FM",
+    ]);
+    assert!(
+        tunewatch
+            .refusal(&["pause", "harbour"])
+            .contains("did you mean \"Harbour FM\"")
+    );
+    assert!(
+        tunewatch
+            .refusal(&["add-station", "file:///music.mp3"])
+            .contains("file")
+    );
+    assert!(
+        tunewatch
+            .refusal(&["import", "missing.m3u"])
+            .contains("missing.m3u")
+    );
+    assert!(tunewatch.refusal(&[]).contains("ssh -t"));
+    assert!(tunewatch.refusal(&["events"]).contains("--since"));
+    assert_eq!(
+        tunewatch.attempt(&["follow", "maybe"]).status.code(),
+        Some(2)
+    );
+}
+
+#[test]
+fn the_library_is_the_same_with_and_without_an_engine_and_a_backup_restores_it() {
+    let tunewatch = Tunewatch::new();
+    for (seed, file) in [(1, "one.wav"), (2, "two.wav")] {
+        let song = Song::new(seed, Style::Jazz).lasting(30.0).render(16_000);
+        fs::write(tunewatch.path(file), synth::wav(&song, 16_000)).unwrap();
+    }
+    tunewatch.run(&["learn", "one.wav"]);
+    let _engine = tunewatch.serve();
+    tunewatch.run(&["learn", "two.wav"]);
+    let (songs, restored) = (tunewatch.run(&["songs"]), Tunewatch::new());
+    assert!(songs.contains("one") && songs.contains("two"), "{songs}");
+    let copy = restored.path("library.db");
+    tunewatch.run(&["backup", copy.to_str().unwrap()]);
+    assert!(
+        tunewatch
+            .refusal(&["backup", copy.to_str().unwrap()])
+            .contains("exists")
+    );
+    assert_eq!(restored.run(&["songs"]), songs);
+}
+
+#[test]
+fn the_binary_prints_its_own_settings_unit_completions_and_man_pages() {
+    let tunewatch = Tunewatch::new();
+    tunewatch.write_settings(&tunewatch.run(&["settings"]));
+    tunewatch.run(&["songs"]);
+    assert!(
+        tunewatch
+            .run(&["systemd-unit"])
+            .contains(&format!("ExecStart=\"{}\" serve", binary::PROGRAM))
+    );
+    assert!(
+        tunewatch
+            .run(&["completions", "bash"])
+            .contains("add-station")
+    );
+    assert!(tunewatch.run(&["man"]).contains(".TH tunewatch 1"));
+    tunewatch.run(&["man", "pages"]);
+    assert!(tunewatch.path("pages/tunewatch-jump.1").exists());
+}
+
+#[test]
+fn doctor_notices_missing_certificates() {
+    let tunewatch = Tunewatch::new();
+    fs::create_dir(tunewatch.path("none")).unwrap();
+    let mut doctor = tunewatch.command(&["doctor"]);
+    doctor
+        .env("SSL_CERT_DIR", "none")
+        .env_remove("SSL_CERT_FILE");
+    let said = String::from_utf8(doctor.output().unwrap().stdout).unwrap();
+    assert!(said.contains("FAILED  certificates"), "{said}");
+    assert!(tunewatch.run(&["doctor"]).contains("ok      certificates"));
+}

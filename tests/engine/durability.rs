@@ -1,0 +1,123 @@
+//! What survives a kill and a disk that takes no more.
+
+use crate::binary::{PROGRAM, Running, Tunewatch, wait_until};
+use crate::radio::{self, BALLAD, ROCK};
+use jiff::Timestamp;
+use rustix::process::{Pid, Resource, Rlimit, prlimit};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+use tunewatch::protocol::{EventKind, Message};
+use tunewatch::remote::Client;
+
+/// Until when the history says that something was on.
+fn history_end(tunewatch: &Tunewatch) -> f64 {
+    let plays = tunewatch
+        .json(&["history"])
+        .into_iter()
+        .filter(|row| row["kind"] != "gap");
+    let start =
+        |row: &serde_json::Value| row["start"].as_str().unwrap().parse::<Timestamp>().unwrap();
+    plays
+        .map(|row| seconds(start(&row)) + row["seconds"].as_f64().unwrap())
+        .fold(0.0, f64::max)
+}
+
+fn seconds(time: Timestamp) -> f64 {
+    time.as_duration().as_secs_f64()
+}
+
+/// `KILL_ROUNDS=100` makes it thorough.
+#[test]
+fn after_kill_9_the_library_opens_and_lacks_at_most_five_seconds() {
+    let rounds = std::env::var("KILL_ROUNDS").map_or(4, |rounds| rounds.parse().unwrap());
+    let (tunewatch, mut random) = (Tunewatch::new(), fastrand::Rng::with_seed(9));
+    radio::add(&tunewatch, "rock", &ROCK, "Band - One");
+    radio::add(&tunewatch, "ballad", &BALLAD, "Band - Two");
+    let mut most_missing = 0.0_f64;
+    for round in 0..rounds {
+        if round % 2 == 0 {
+            // In the midst of starting, or of the first writes.
+            let _engine = Running(
+                tunewatch
+                    .command(&["serve"])
+                    .stdout(Stdio::null())
+                    .spawn()
+                    .unwrap(),
+            );
+            std::thread::sleep(Duration::from_millis(
+                random.u64(..[60, 3500][round / 2 % 2]),
+            ));
+        } else {
+            let engine = tunewatch.serve();
+            tunewatch.channel_when("rock", "has a song", |row| row["song"].is_u64());
+            std::thread::sleep(Duration::from_millis(random.u64(5000..8000)));
+            let killed = Timestamp::now();
+            drop(engine);
+            most_missing = most_missing.max(seconds(killed) - history_end(&tunewatch));
+        }
+        tunewatch.run(&["backup", &format!("copy{round}.db")]);
+    }
+    println!("at most {most_missing:.1} s were missing in {rounds} rounds");
+    assert!(most_missing <= 5.0);
+    assert!(
+        tunewatch
+            .json(&["doctor"])
+            .iter()
+            .any(|row| row["check"] == "library" && row["verdict"] == "ok")
+    );
+}
+
+/// A limit of zero on the size of files fails every write as a full disk does, and needs no root.
+#[test]
+fn on_a_full_disk_the_monitor_goes_on_says_so_and_recovers() {
+    let tunewatch = Tunewatch::new();
+    radio::add(&tunewatch, "rock", &ROCK, "Band - One");
+    tunewatch.run(&["pause", "rock"]);
+    let mut shell = Command::new("sh");
+    shell
+        .args(["-c", "trap '' XFSZ; exec \"$0\" serve", PROGRAM])
+        .stdout(Stdio::null());
+    let engine = Running(
+        shell
+            .env("TUNEWATCH_HOME", tunewatch.home())
+            .env("NO_PROXY", "*")
+            .spawn()
+            .unwrap(),
+    );
+    let client = wait_until("the engine answers", || {
+        Client::connect(&tunewatch.path("run/socket")).ok()
+    });
+    let (mut sender, mut receiver) = client.split();
+    sender.follow_events().unwrap();
+    let mut next = |kind| loop {
+        if let Message::Event(event) = receiver.receive().unwrap()
+            && event.event == kind
+        {
+            return event.message;
+        }
+    };
+    let limit = |current| {
+        prlimit(
+            Some(Pid::from_child(&engine.0)),
+            Resource::Fsize,
+            Rlimit {
+                current,
+                maximum: None,
+            },
+        )
+    };
+
+    limit(Some(0)).unwrap();
+    tunewatch.run(&["resume", "rock"]);
+    assert!(next(EventKind::Problem).contains("cannot save"));
+    let row = tunewatch.channel_when("rock", "is learned meanwhile", |row| row["song"].is_u64());
+    limit(None).unwrap();
+    next(EventKind::Recovered);
+    drop(engine);
+    assert!(
+        tunewatch
+            .json(&["history"])
+            .iter()
+            .any(|play| play["song"] == row["song"])
+    );
+}

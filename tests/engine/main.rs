@@ -1,0 +1,12 @@
+//! The engine as users run it: the real binary, with stations on loopback.
+
+#[path = "../support/binary.rs"]
+mod binary;
+#[path = "../support/icecast.rs"]
+mod icecast;
+
+mod alerts;
+mod door;
+mod durability;
+mod monitor;
+mod radio;
