@@ -32,7 +32,7 @@ impl Scale {
     /// For plain directions, as measured on varied music.
     pub const PLAIN: Self = Self { spread: 0.18 };
 
-    /// A random pair scores about 0.15, one pair in ten over 0.5, one in a hundred over 0.8.
+    /// A random pair scores about 0.13, one pair in ten over 0.5, one in a hundred over 0.85.
     pub fn score(self, cosine: f32) -> f32 {
         let surprise = stretch(cosine) / self.spread;
         1.0 - (1.0 + (2.0 * surprise).exp()).powf(-0.27)
