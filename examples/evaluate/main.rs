@@ -5,6 +5,7 @@
 mod corpus;
 mod faults;
 mod likeness;
+mod loudness;
 mod recognition;
 mod summary;
 mod summary_hmm;
@@ -16,6 +17,8 @@ use clap::Parser;
 /// Measures tunewatch's accuracy on a folder of music
 #[derive(Parser)]
 enum Evaluation {
+    /// How alike playback makes the loudness of stations
+    Loudness(loudness::Args),
     Recognition(recognition::Args),
     Votes(votes::Args),
     Faults(faults::Args),
@@ -25,6 +28,7 @@ enum Evaluation {
 
 fn main() -> anyhow::Result<()> {
     match Evaluation::parse() {
+        Evaluation::Loudness(args) => loudness::run(args),
         Evaluation::Recognition(args) => recognition::run(args),
         Evaluation::Votes(args) => votes::run(args),
         Evaluation::Faults(args) => faults::run(args),

@@ -12,20 +12,12 @@ const LONGEST: Ticks = Ticks::of_seconds(600.0);
 pub struct Clip(pub(super) Buffer);
 
 impl Clip {
-    /// The pieces follow one another with no break.
     pub fn new(pieces: impl IntoIterator<Item = Samples>) -> Self {
-        Self::medley([pieces])
-    }
-
-    /// Each part is crossfaded into the next.
-    pub fn medley(parts: impl IntoIterator<Item = impl IntoIterator<Item = Samples>>) -> Self {
         let clip = Self::empty();
-        for part in parts {
-            for piece in part.into_iter().take_while(|_| !clip.is_full()) {
-                clip.append(&piece);
-            }
-            clip.0.mark_gap();
+        for piece in pieces.into_iter().take_while(|_| !clip.is_full()) {
+            clip.append(&piece);
         }
+        clip.0.mark_gap();
         clip
     }
 

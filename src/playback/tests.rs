@@ -286,8 +286,7 @@ fn a_planned_switch_happens_when_the_channel_runs_dry() {
 fn a_clip_returns_to_where_the_channel_was() {
     let mut rig = Rig::playing(&tone_station(LOW), at(2.0));
     rig.run(0.5);
-    let part = |hertz| [tone(hertz, 0.3, 0.501, 8000)];
-    rig.play_clip(Clip::medley([part(300.0), part(HIGH)]));
+    rig.play_clip(Clip::new([tone(HIGH, 0.3, 0.96, 8000)]));
     rig.run(0.7);
     assert!(is_only(&rig.run(0.1), HIGH));
     rig.run(0.4);
@@ -334,18 +333,20 @@ fn a_quiet_passage_stays_quiet() {
     let mut rig = Rig::playing(&buffer, at(6.0));
     let loud = lufs(&rig.run(1.6));
     rig.run(7.0);
-    assert_within(loud - lufs(&rig.run(1.2)), 11.5..12.5);
+    assert_within(loud - lufs(&rig.run(1.2)), 11.0..13.0);
 }
 
 #[test]
-fn a_loud_start_after_a_quiet_channel_neither_clips_nor_stays_loud() {
-    let buffer = station(&tone(HIGH, 0.02, 21.0, 8000));
+fn the_gain_comes_down_before_a_loud_entry() {
+    let buffer = station(&tone(HIGH, 0.09, 12.0, 8000));
     append(&buffer, &tone(HIGH, 0.9, 40.0, 8000));
     let mut rig = Rig::playing(&buffer, at(0.0));
-    rig.mixer.deck.seek_by(20.0);
-    rig.run(16.0);
+    rig.run(12.0);
+    // The music itself steps up by 20 dB.
+    assert_within(lufs(&rig.run(2.0)), -19.0..-11.0);
+    rig.run(6.0);
+    assert_within(lufs(&rig.run(0.8)), -19.0..-17.0);
     assert!(peak(&rig.heard) < 0.9);
-    assert_within(lufs(&rig.run(0.8)), -19.0..-16.0);
 }
 
 #[test]

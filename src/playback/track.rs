@@ -141,10 +141,8 @@ impl Track {
 
     pub fn play(&mut self, mix: &mut Block) {
         if let Some(voice) = &mut self.voice {
-            voice.play(mix, |block| {
-                self.leveller.push(block);
-                self.leveller.gain()
-            });
+            self.leveller.advance(&self.buffer, voice.position());
+            voice.play(mix, self.leveller.gain());
         }
     }
 }

@@ -87,20 +87,17 @@ impl Voice {
             .ok();
     }
 
-    /// Adds the next block to `mix`, fading in if the voice is new. `level` is shown the block as
-    /// it was decoded, and returns the gain for it.
-    pub fn play(&mut self, mix: &mut Block, level: impl FnOnce(&Block) -> f32) {
-        let block = self.resample();
-        let level = level(&block);
-        self.add(block, mix, FADE_BLOCKS.min(self.fade + 1), level);
+    /// Adds the next block to `mix` at the gain `level`, fading in if the voice is new.
+    pub fn play(&mut self, mix: &mut Block, level: f32) {
+        self.add(mix, FADE_BLOCKS.min(self.fade + 1), level);
     }
 
     pub fn fade_out(&mut self, mix: &mut Block) {
-        let block = self.resample();
-        self.add(block, mix, self.fade.saturating_sub(1), self.level);
+        self.add(mix, self.fade.saturating_sub(1), self.level);
     }
 
-    fn add(&mut self, mut block: Block, mix: &mut Block, fade: u32, level: f32) {
+    fn add(&mut self, mix: &mut Block, fade: u32, level: f32) {
+        let mut block = self.resample();
         let from = self.gain();
         (self.fade, self.level) = (fade, level);
         ramp(&mut block, from, self.gain());
