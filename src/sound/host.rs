@@ -9,8 +9,8 @@ use std::time::Duration;
 
 pub use cpal::Stream;
 
-/// 40 ms. Two periods are queued, so a key is heard within 80 ms; much shorter ones glitch.
-const OUTPUT_PERIOD_FRAMES: u32 = 1920;
+/// 32 ms. Two periods are queued, so they delay a key by at most 64 ms; much shorter ones glitch.
+const OUTPUT_PERIOD_FRAMES: u32 = 1536;
 /// PulseAudio's default would deliver every two seconds.
 const INPUT_PERIODS_PER_SECOND: u32 = 10;
 /// Faster rates would only cost memory in the rewind buffer.
