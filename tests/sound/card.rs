@@ -2,7 +2,7 @@
 
 use crate::pulse::{Pulse, RATE, Recorder, SINK, wait_until};
 use parking_lot::{Mutex, MutexGuard};
-use std::f32::consts::TAU;
+use std::f32::consts::{FRAC_1_SQRT_2, TAU};
 use std::sync::Arc;
 use tempfile::NamedTempFile;
 use tunewatch::model::Ticks;
@@ -234,4 +234,45 @@ fn the_device_is_open_only_while_something_plays() {
     wait_until("it is opened", || pulse.streams() == 1);
     player.set_paused(true);
     wait_until("it is closed", || pulse.streams() == 0);
+}
+
+/// From the call to the crossfade at the sink, the recorder's own delay included.
+#[test]
+#[ignore = "a measurement, for a quiet machine"]
+fn measure_the_time_to_switch() {
+    let (_turn, pulse) = server();
+    let mp3 = |source: &str| {
+        let options = format!("-f lavfi -i {source} -t 60 -ar 44100 -ac 2 -b:a 128k -f mp3 -");
+        let encoded = std::process::Command::new("ffmpeg")
+            .args(options.split(' '))
+            .output();
+        let buffer = crate::rewind::station(&[&encoded.unwrap().stdout]);
+        Cue {
+            buffer,
+            start: Start::At(Ticks::of_seconds(5.0)),
+        }
+    };
+    let (low, high) = (mp3("sine=200"), mp3("sine=4000"));
+    let (recorder, player) = (pulse.record(), Player::new(OutputChoice::Default));
+    let mut random = fastrand::Rng::with_seed(1);
+    let switch = |_| {
+        player.play(low.clone());
+        wait_to_hear(&recorder, 200);
+        std::thread::sleep(std::time::Duration::from_millis(random.u64(100..200)));
+        let start = recorder.frames();
+        player.play(high.clone());
+        wait_to_hear(&recorder, 4000);
+        // The high tone is twenty times as steep, so the steepness follows its gain.
+        let heard = left(&recorder.samples()[2 * start..]);
+        let steps: Vec<_> = heard.windows(2).map(|w| w[1] - w[0]).collect();
+        let steepest = peak(&steps);
+        let reaches = |share: f32| steps.iter().position(|&step| step > share * steepest);
+        [0.1, FRAC_1_SQRT_2].map(|share| reaches(share).unwrap() * 1000 / SECOND)
+    };
+    let mut times: Vec<_> = (0..21).map(switch).collect();
+    times.sort_unstable();
+    for (index, name) in ["begins", "is half done"].into_iter().enumerate() {
+        let (median, longest) = (times[10][index], times[20][index]);
+        println!("the crossfade {name}: median {median} ms, longest {longest} ms");
+    }
 }

@@ -62,7 +62,7 @@ fn receive(buffer: &Buffer, stream: &[u8]) {
     }
 }
 
-fn station(streams: &[&[u8]]) -> Buffer {
+pub fn station(streams: &[&[u8]]) -> Buffer {
     let buffer = Pool::new(Limits::default()).station();
     streams.iter().for_each(|stream| receive(&buffer, stream));
     buffer

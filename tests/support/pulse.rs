@@ -105,7 +105,7 @@ impl Pulse {
         let file = NamedTempFile::new_in(&self.home).unwrap();
         let parec = self
             .command("parec")
-            .args(["--format=float32le", "--channels=2", "--latency-msec=50"])
+            .args(["--format=float32le", "--channels=2", "--latency-msec=10"])
             .arg(format!("--rate={RATE}"))
             .arg(format!("--device={SINK}.monitor"))
             .stdout(File::create(&file).unwrap())
