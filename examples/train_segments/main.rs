@@ -55,6 +55,8 @@ fn main() -> Result<()> {
         excerpts,
         talk: if excerpts { 0.75 } else { 0.3 },
         vocals: 0.3,
+        // Loud rap is talk to the ear of the talk network. Only the cut network hears the beat go on.
+        rap_db: if excerpts { -1.5 } else { 4.0 },
     };
     for number in 0..(args.hours * 3600.0 / PROGRAMME_SECONDS) as u64 {
         let mut random = Rng::with_seed(2 * number + u64::from(excerpts));

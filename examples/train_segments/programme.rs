@@ -26,6 +26,8 @@ pub struct Recipe {
     pub talk: f32,
     /// The share of songs that are given a singer or a rapper.
     pub vocals: f32,
+    /// The level of the loudest rapper above the backing.
+    pub rap_db: f32,
 }
 
 #[derive(Default)]
@@ -39,9 +41,12 @@ impl Programme {
     pub fn new(material: &Material, recipe: &Recipe, random: &mut Rng) -> Self {
         let mut programme = Self::default();
         let mut track = material.track(random);
+        // A station may run off speed, but its songs share one tuning, so that betrays no cut.
+        let detune = random.within(-0.5..0.5);
         while programme.sound.len() < samples(recipe.seconds) {
             track = material.track_after(track, random);
-            let mut song = material.song(track, recipe, random);
+            let semitones = detune + f32::from(random.i8(-2..=1));
+            let mut song = material.song(track, (semitones / 12.0).exp2(), recipe, random);
             if programme.log.is_empty() && random.chance(0.6) {
                 song.drain(..random.usize(..song.len() * 3 / 4));
             }
@@ -95,7 +100,7 @@ impl Material {
 
     /// Often one by the same composers, since a station keeps to a style.
     fn track_after(&self, last: &Track, random: &mut Rng) -> &Track {
-        let alike = random.chance(0.35);
+        let alike = random.chance(0.5);
         let fits = |next: &&Track| {
             !std::ptr::eq(*next, last) && (!alike || next.collection == last.collection)
         };
@@ -112,7 +117,7 @@ impl Material {
         }
     }
 
-    fn song(&self, track: &Track, recipe: &Recipe, random: &mut Rng) -> Vec<f32> {
+    fn song(&self, track: &Track, speed: f32, recipe: &Recipe, random: &mut Rng) -> Vec<f32> {
         let whole = audible(&track.samples, if random.chance(0.7) { 0.1 } else { 0.02 });
         let seconds = match recipe.excerpts {
             true => random.within(20.0..80.0),
@@ -122,10 +127,10 @@ impl Material {
         let spare = whole.len().saturating_sub(samples(seconds));
         let skipped = [0, spare, random.usize(..=spare)][random.usize(..3)];
         let played = whole.start + skipped..whole.end - (spare - skipped);
-        let mut song = studio::at_speed(&track.samples[played], random.within(0.88..1.12));
+        let mut song = studio::at_speed(&track.samples[played], speed);
         studio::level(&mut song, 0.0);
         if random.chance(recipe.vocals) {
-            self.add_vocals(&mut song, random);
+            self.add_vocals(&mut song, recipe, random);
         }
         if skipped < spare && random.chance(0.4) {
             let fade = samples(random.within(1.0..8.0));
@@ -140,9 +145,10 @@ impl Material {
     }
 
     /// Verses, and a chorus that comes back.
-    fn add_vocals(&self, song: &mut [f32], random: &mut Rng) {
+    fn add_vocals(&self, song: &mut [f32], recipe: &Recipe, random: &mut Rng) {
         let (voice, raps) = (self.voice(random), random.chance(0.3));
-        let db = random.within(if raps { -8.0..0.0 } else { -4.0..9.0 });
+        let loudest_db = if raps { recipe.rap_db } else { 7.0 };
+        let db = loudest_db - random.within(0.0..9.0);
         let perform = |random: &mut Rng| {
             let seconds = random.within(8.0..30.0);
             let mut line = match raps {
@@ -180,12 +186,12 @@ impl Material {
         if random.chance(0.08) && 3 * talk.len() < next_song.len() {
             let intro: Vec<f32> = next_song.drain(..talk.len()).collect();
             add_scaled(&mut talk, &intro, studio::gain(random.within(-18.0..-9.0)));
-        } else if random.chance(0.6) {
+        } else if random.chance(0.7) {
             let source = &self.track(random).samples;
             let start = random.usize(..=source.len().saturating_sub(talk.len()));
             let end = source.len().min(start + talk.len());
             let mut bed = studio::at_speed(&source[start..end], random.within(0.88..1.0));
-            studio::level(&mut bed, -4.5 - 20.0 * random.f32().powi(2));
+            studio::level(&mut bed, -3.5 - 20.0 * random.f32().powi(2));
             add_scaled(&mut talk, &bed, 1.0);
         }
         studio::level(&mut talk, random.within(-5.0..3.0));

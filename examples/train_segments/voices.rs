@@ -38,7 +38,7 @@ impl Voice {
 
     /// Phrases in a row, at a random speed, with pauses of up to `pause` seconds and a few longer.
     fn speak(&self, seconds: f32, pause: f32, random: &mut Rng) -> Vec<f32> {
-        let speed = random.within(0.85..1.18);
+        let speed = random.within(0.78..1.22);
         let first = random.usize(..self.phrases.len());
         let mut speech = Vec::new();
         for phrase in self.phrases.iter().cycle().skip(first) {
@@ -61,7 +61,7 @@ impl Voice {
 
     /// One turn at the microphone or on the telephone.
     pub fn talk(&self, seconds: f32, random: &mut Rng) -> Vec<f32> {
-        let pause = [0.02, 0.2, 0.5, 0.9][random.usize(..4)];
+        let pause = [0.02, 0.15, 0.4, 0.8][random.usize(..4)];
         let mut speech = self.speak(seconds, pause, random);
         let level = studio::rms(&speech);
         if random.chance(0.15) {

@@ -44,12 +44,12 @@ def ffmpeg(*args, data: bytes = b"") -> bytes:
 
 
 def dialogue(archive: Path) -> bytes:
-    """Every fifth spoken line in a ScummVM archive of Flight of the Amazon Queen, as MP3."""
+    """Every other spoken line in a ScummVM archive of Flight of the Amazon Queen, as MP3."""
     data = archive.read_bytes()
     (count,) = struct.unpack_from(">H", data, 13)
     entries = struct.iter_unpack(">12sBII", data[15 : 15 + 21 * count])
     lines = [data[at : at + size] for name, _, at, size in entries if re.match(rb"JOE|\d{5}.[JP]|\d\d.{4}P", name)]
-    return b"".join(lines[::5])
+    return b"".join(lines[::2])
 
 
 def voice(clips: list[Path]) -> bytes:

@@ -1,4 +1,4 @@
-"""Trains one of the segmenter's networks: train.py talk|timbre|cut TRAIN_TABLE TEST_TABLE MODEL [EFFORT]
+"""Trains one of the segmenter's networks: train.py talk|timbre|cut TRAIN_TABLE TEST_TABLE MODEL
 
 The tables come from examples/train_segments. The shapes are those of src/analysis/segments/network.rs.
 """
@@ -27,7 +27,7 @@ class Blocks:
         return self.textures[blocks].reshape(count, -1, TEXTURES), labels
 
 
-def talk(train: Blocks, test: Blocks, effort: float) -> Network:
+def talk(train: Blocks, test: Blocks) -> Network:
     shapes = [(TEXTURES, 32, 4, 2), (32, 48, 4, 2), (48, 48, 4, 3), (48, 48, 7, 1), (48, TALK_SCORES, 1, 1)]
     network = Network([Layer(a, b, random, *window) for a, b, *window in shapes], train.runs(500, 4)[0])
 
@@ -38,7 +38,7 @@ def talk(train: Blocks, test: Blocks, effort: float) -> Network:
         x = x * (1 + jitter[0]) + jitter[1] / network.scale
         return x, lambda odds: (sigmoid(odds) - labels) * (labels >= 0) / labels.size
 
-    network.train(int(16000 * effort), batch, rate=3e-3, decay=0.1)
+    network.train(14000, batch, rate=3e-3, decay=0.1)
     for name, blocks in (("training", train), ("held-back", test)):
         x, labels = blocks.runs(300, 60)
         right, labels = (network.forward(x)[:, 8:, -1] > 0) == labels[:, 8:, -1], labels[:, 8:, -1]
@@ -46,7 +46,7 @@ def talk(train: Blocks, test: Blocks, effort: float) -> Network:
     return network
 
 
-def timbre(train: Blocks, test: Blocks, effort: float) -> Network:
+def timbre(train: Blocks, test: Blocks) -> Network:
     """A block must pick a block of its own song, up to 40 s away, from those of its programme."""
     temperature, pairs = 0.15, 64
     network = Network([Layer(TIMBRE_STATISTICS, 64, random), Layer(64, 32, random)], train.timbre[::20])
@@ -78,7 +78,7 @@ def timbre(train: Blocks, test: Blocks, effort: float) -> Network:
         x, rivals = draw(train)
         return x, lambda vectors: gradient(vectors, rivals)
 
-    network.train(int(5000 * effort), batch, rate=3e-3, decay=0.1)
+    network.train(5000, batch, rate=3e-3, decay=0.1)
     for name, blocks in (("training", train), ("held-back", test)):
         shares = [choose(network.forward(x), rivals)[0] for x, rivals in (draw(blocks) for _ in range(30))]
         print(f"{name} blocks that pick their song: {(np.argmax(shares, axis=3) == np.arange(pairs)).mean():.3f}")
@@ -94,12 +94,17 @@ class Cuts:
         self.label, self.contrasts = away < 1, rows[:, None, 4:]
 
 
-def cut(train: Cuts, test: Cuts, effort: float) -> Network:
+def cut(train: Cuts, test: Cuts) -> Network:
     network = Network([Layer(CONTRASTS, 64, random), Layer(64, 32, random), Layer(32, 1, random)], train.contrasts[::10])
     # Cuts are rare, so they weigh more in training; the bias is put right afterwards.
     boost = 8
     weights = np.where(train.label, boost, train.weight).astype(F32)
-    noise = random.normal(0, 0.25, (20000, 1, CONTRASTS)).astype(F32) / network.scale
+    # There are few songs to learn from, so strong noise is needed. Some is shared by all the
+    # contrasts of one view, since unseen music may be nearer to itself or further.
+    noise = random.normal(0, 0.5, (20000, 1, CONTRASTS))
+    for view in (slice(0, 40), slice(40, 80), slice(80, 89), slice(89, 98), slice(98, 107)):
+        noise[:, :, view] += random.normal(0, 0.25, (len(noise), 1, 1))
+    noise = noise.astype(F32) / network.scale
 
     def batch():
         rows = random.integers(0, len(weights), 512)
@@ -107,7 +112,7 @@ def cut(train: Cuts, test: Cuts, effort: float) -> Network:
         labels, weight = train.label[rows, None, None], weights[rows, None, None]
         return x, lambda odds: (sigmoid(odds) - labels) * weight / 512
 
-    network.train(int(20000 * effort), batch, rate=2e-3, decay=0.15)
+    network.train(12000, batch, rate=2e-3, decay=0.6)
     network.layers[-1].bias -= np.log(boost)
     for name, cuts in (("training", train), ("held-back", test)):
         precisions = []
@@ -121,6 +126,6 @@ def cut(train: Cuts, test: Cuts, effort: float) -> Network:
 
 
 if __name__ == "__main__":
-    name, train_table, test_table, model, *effort = sys.argv[1:]
+    name, train_table, test_table, model = sys.argv[1:]
     fit, table = {"talk": (talk, Blocks), "timbre": (timbre, Blocks), "cut": (cut, Cuts)}[name]
-    fit(table(train_table), table(test_table), float(*effort or [1])).save(Path(model))
+    fit(table(train_table), table(test_table)).save(Path(model))

@@ -11,19 +11,24 @@ use std::ops::Range;
 const TALK_WEIGHT: f32 = 0.4;
 /// The talk network is never trusted beyond these log odds.
 const SUREST_TALK: f32 = 4.0;
+/// The network learned from four times as much music as talk, and so doubts a voice over a bed.
+const TALK_BIAS: f32 = 0.7;
 /// What a block costs in a piece that it contradicts: sound in silence, or the reverse.
 const SOUND_IN_SILENCE: f32 = 2.5;
 const SILENCE_IN_SOUND: f32 = 1.5;
 /// The log odds of a cut that is too young to have been scored.
-const UNSCORED: f32 = -4.0;
+const UNSCORED: f32 = -4.5;
 /// A peak of lower log odds is not worth a place on the list.
-const FAINTEST_PEAK: f32 = -3.5;
-/// The cut network sees the talk scores too, so beside talk its odds count for less.
-const CUT_WEIGHT_BESIDE_TALK: f32 = 0.6;
-const TALK_CUT_COST: f32 = 2.0;
+const FAINTEST_PEAK: f32 = -4.5;
+const SIGN_OF_A_CUT: f32 = -3.5;
+/// Taken from the log odds of a cut beside talk, since the cut network saw the talk scores too.
+const TALK_CUT_COST: f32 = 1.5;
+/// Below these log odds the music plainly goes on under a voice, as in rap, and each further unit
+/// counts this many times more.
+const MUSIC_GOES_ON: (f32, f32) = (-4.0, 2.0);
 const SILENCE_CUT_COST: f32 = 2.0;
-/// Added to the log odds of a cut between songs.
-const SONG_CUT_BIAS: f32 = 0.0;
+/// A missed cut makes one song of two, which is far worse than a false one that a replay heals.
+const SONG_CUT_BIAS: f32 = 2.0;
 /// What a cut gains by being on show already, so that near ties do not flicker.
 const STEADINESS: f32 = 0.5;
 
@@ -138,14 +143,17 @@ impl Stretch {
             let odds = cut_odds(evidence.mark(block)) + aired;
             let steadiness = STEADINESS * f32::from(on_show.clone().any(|shown| shown == block));
             let ripe = evidence.blocks() - block >= LOOKS[1] as u64;
+            // A title speaks for a cut of any kind, but its lack only against one between songs.
+            // It waits until a new song is a possible answer, or it would conjure up talk.
+            let title = f32::from(ripe) * hints.odds(titled.contains(&block));
             list.push(Candidate {
                 frame: block * BLOCK_FRAMES,
                 between_songs: match ripe {
-                    true => odds + SONG_CUT_BIAS + hints.odds(titled.contains(&block)) + steadiness,
+                    true => odds + SONG_CUT_BIAS + title + steadiness,
                     false => f32::MIN,
                 },
-                beside_talk: CUT_WEIGHT_BESIDE_TALK * odds.min(3.0) - TALK_CUT_COST + steadiness,
-                beside_silence: -SILENCE_CUT_COST,
+                beside_talk: beside_talk(odds) + title.max(0.0) + steadiness,
+                beside_silence: title.max(0.0) - SILENCE_CUT_COST,
                 ..Candidate::default()
             });
         }
@@ -165,9 +173,9 @@ pub fn likeliest_near(
     (from..to).max_by(|&a, &b| odds(a).total_cmp(&odds(b)))
 }
 
-/// Whether the audio gives any sign of a cut at `block`.
-pub fn is_faint_peak(evidence: &Evidence, block: u64) -> bool {
-    cut_odds(evidence.mark(block)) > FAINTEST_PEAK
+/// Whether the audio gives a sign of a cut at `block`, as few places inside a song do.
+pub fn may_be_cut(evidence: &Evidence, block: u64) -> bool {
+    cut_odds(evidence.mark(block)) > SIGN_OF_A_CUT
 }
 
 /// Whether the kind changes at `block`, or the odds of a cut peak there.
@@ -178,8 +186,13 @@ fn stands_out(evidence: &Evidence, block: u64) -> bool {
         own.cut > last.cut && next.is_none_or(|next| own.cut >= next.cut)
     };
     last.silent != own.silent
-        || (last.talk > 0.0) != (own.talk > 0.0)
+        || (last.talk > -TALK_BIAS) != (own.talk > -TALK_BIAS)
         || (cut_odds(own) > FAINTEST_PEAK && peaks())
+}
+
+fn beside_talk(odds: f32) -> f32 {
+    let (doubtful, weight) = MUSIC_GOES_ON;
+    odds.max(0.5 * odds) + weight * (odds - doubtful).min(0.0) - TALK_CUT_COST
 }
 
 fn cut_odds(mark: &Mark) -> f32 {
@@ -191,7 +204,7 @@ fn add([music, talk, silence]: &mut Scores, mark: &Mark) {
         *music -= SILENCE_IN_SOUND;
         *talk -= SILENCE_IN_SOUND;
     } else {
-        let odds = TALK_WEIGHT * mark.talk.clamp(-SUREST_TALK, SUREST_TALK);
+        let odds = TALK_WEIGHT * (mark.talk + TALK_BIAS).clamp(-SUREST_TALK, SUREST_TALK);
         *music -= odds.max(0.0);
         *talk += odds.min(0.0);
         *silence -= SOUND_IN_SILENCE;

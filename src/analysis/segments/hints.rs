@@ -33,11 +33,13 @@ const SAME_MARGIN: u64 = frames_in(2.0);
 const MOST_HINTS: usize = 32;
 
 /// What a title adds to a cut's log odds on a station whose titles all mark cuts.
-const TITLE_ODDS: f32 = 11.0;
+const TITLE_ODDS: f32 = 9.5;
 /// What the lack of one takes away on a station that titles every song.
-const UNTITLED_ODDS: f32 = 5.0;
+const UNTITLED_ODDS: f32 = 3.5;
 /// Most stations' titles are good, so they start out trusted.
-const FIRST_TRUST: f32 = 0.85;
+const FIRST_TRUST: f32 = 0.9;
+/// The audio agrees with this share of titles by chance, and with this share or more of good ones.
+const AGREEMENT: Range<f32> = 0.3..0.75;
 /// A station's habits are judged by about its last six titles or songs.
 const TRUST_RATE: f32 = 0.17;
 
@@ -94,7 +96,7 @@ impl Hints {
     /// Drops what can no longer matter, once all up to `frame` is committed.
     pub fn forget_before(&mut self, frame: u64) {
         let block = frame / BLOCK_FRAMES;
-        self.titles.retain(|title| title + TITLE_REACH > block);
+        self.titles.retain(|&title| title > block + TITLE_REACH);
         self.likely.retain(|&likely| likely > block + LIKELY_REACH);
         self.cuts.retain(|&cut| cut > frame + SAME_CUT);
         self.same.retain(|same| same.end > frame);
@@ -107,12 +109,16 @@ impl Hints {
         self.same.iter().any(within) || self.cuts.iter().any(|c| c.abs_diff(frame) < BESIDE_CUT)
     }
 
-    /// What is added to the log odds of a cut between two songs.
+    /// What is added to the log odds of a cut.
     pub fn odds(&self, titled: bool) -> f32 {
-        match &self.trust {
-            None => 0.0,
-            Some(trust) if titled => TITLE_ODDS * trust.heard.powi(3),
-            Some(trust) => -UNTITLED_ODDS * (trust.heard * trust.titled).powi(2),
+        let Some(trust) = &self.trust else {
+            return 0.0;
+        };
+        let beyond_chance = (trust.heard - AGREEMENT.start) / (AGREEMENT.end - AGREEMENT.start);
+        let weight = beyond_chance.clamp(0.0, 1.0).powi(2);
+        match titled {
+            true => weight * TITLE_ODDS,
+            false => -weight * UNTITLED_ODDS * trust.titled.powi(2),
         }
     }
 

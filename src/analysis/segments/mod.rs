@@ -156,7 +156,7 @@ impl Segmenter {
             && let Some(block) =
                 candidates::likeliest_near(&self.evidence, title, TITLE_REACH, &window)
         {
-            let agreed = candidates::is_faint_peak(&self.evidence, block);
+            let agreed = candidates::may_be_cut(&self.evidence, block);
             self.hints.judge_title(agreed);
         }
     }

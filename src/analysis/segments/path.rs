@@ -19,6 +19,9 @@ const USUAL_SONG_SECONDS: f32 = 100.0;
 const SHORT_SONG_COST: f32 = 2.5;
 /// A piece whose true start or end is unknown may be longer than it looks.
 const CROPPED_SONG_COST: f32 = 0.7;
+/// Longer music is more often two songs than one. The cost stops growing, since symphonies exist.
+const LONG_SONG_SECONDS: f32 = 240.0;
+const LONG_SONG_COST: f32 = 3.0;
 /// A shorter one is a sting or a pause in talk.
 const SHORTEST_MUSIC_SECONDS: f32 = 5.0;
 /// A shorter one is a word in a song.
@@ -140,10 +143,13 @@ fn best(steps: impl Iterator<Item = Step>) -> Step {
 }
 
 fn length_cost(kind: usize, from: &Candidate, to: &Candidate) -> f32 {
+    let seconds = seconds_of(to.frame - from.frame) as f32;
+    if KINDS[kind] == Kind::Music && seconds > LONG_SONG_SECONDS {
+        return LONG_SONG_COST * ln(seconds / LONG_SONG_SECONDS).min(1.0);
+    }
     if from.edge != Edge::Possible && to.edge != Edge::Possible {
         return 0.0;
     }
-    let seconds = seconds_of(to.frame - from.frame) as f32;
     let shortest = match KINDS[kind] {
         _ if to.edge == Edge::Open => SHOWS_AFTER_SECONDS[kind],
         Kind::Music => SHORTEST_MUSIC_SECONDS,

@@ -122,7 +122,10 @@ fn a_short_advert_over_music_is_talk() {
     let mut advert = synth::talk(2, 10.0, RATE);
     crate::analysis::kernels::add_scaled(&mut advert, sound(3, 30..40), 0.3);
     let parts = [song(0, 40..110), frames(&advert), song(1, 0..70)];
-    assert_pieces(&cut(&parts), &[(Music, 0.0), (Talk, 70.0), (Music, 80.0)]);
+    let expected = [(Music, 0.0), (Talk, 70.0), (Music, 80.0)];
+    assert_pieces(&cut(&parts), &expected);
+    let next_title = [(82.0, Hint::Title(frames_in(82.0)))];
+    assert_pieces(&cut_with(&parts, &next_title), &expected);
 }
 
 #[test]
@@ -164,6 +167,37 @@ fn a_title_that_is_late_or_early_leaves_the_cut_where_the_audio_has_it() {
         let pieces = cut_with(&[song(0, 0..110), song(1, 0..110)], &hints);
         assert_pieces(&pieces, &[(Music, 0.0), (Music, 110.0)]);
     }
+}
+
+#[test]
+fn a_title_between_songs_shows_no_talk() {
+    let (mut segmenter, parts) = (Segmenter::default(), [song(0, 40..80), song(1, 0..20)]);
+    segmenter.hint(Hint::Title(frames_in(38.0)));
+    for frame in parts.iter().flatten() {
+        segmenter.push(frame);
+        assert!(segmenter.provisional().iter().all(|p| p.kind == Music));
+    }
+}
+
+#[test]
+fn a_title_divides_songs_in_one_style_and_at_one_tempo() {
+    let song = |seed| Song::new(seed, Style::Rock).at_bpm(120.0).lasting(100.0);
+    let parts = [12, 13].map(|seed| frames(&song(seed).render(RATE)));
+    let pieces = cut_with(&parts, &[(95.0, Hint::Title(frames_in(95.0)))]);
+    assert_pieces(&pieces, &[(Music, 0.0), (Music, 100.0)]);
+}
+
+#[test]
+fn a_song_long_after_a_certain_cut_is_still_cut() {
+    let hints = [(20.0, Hint::Cut(frames_in(10.0)))];
+    let pieces = cut_with(&[song(0, 0..118), song(1, 0..110)], &hints);
+    assert_pieces(&pieces, &[(Music, 0.0), (Music, 10.0), (Music, 118.0)]);
+}
+
+#[test]
+fn an_earlier_airing_alone_cuts_no_song_short() {
+    let hints = [(60.0, Hint::Likely(frames_in(60.0)))];
+    assert_pieces(&cut_with(&[song(1, 0..118)], &hints), &[(Music, 0.0)]);
 }
 
 #[test]
