@@ -2,6 +2,7 @@
 //!
 //!     cargo run --release --example evaluate -- --help
 
+mod broadcast;
 mod corpus;
 mod faults;
 mod likeness;
@@ -20,6 +21,7 @@ enum Evaluation {
     /// How alike playback makes the loudness of stations
     Loudness(loudness::Args),
     Recognition(recognition::Args),
+    Broadcast(broadcast::Args),
     Votes(votes::Args),
     Faults(faults::Args),
     Likeness(likeness::Args),
@@ -30,6 +32,7 @@ fn main() -> anyhow::Result<()> {
     match Evaluation::parse() {
         Evaluation::Loudness(args) => loudness::run(args),
         Evaluation::Recognition(args) => recognition::run(args),
+        Evaluation::Broadcast(args) => broadcast::run(args),
         Evaluation::Votes(args) => votes::run(args),
         Evaluation::Faults(args) => faults::run(args),
         Evaluation::Likeness(args) => likeness::run(args),
