@@ -160,3 +160,67 @@ fn a_newer_damaged_or_foreign_library_is_refused_and_left_untouched() {
         assert!(fs::read(&path).unwrap() == bytes, "{error}");
     }
 }
+
+/// The files are never written again: each stands for what users stored with a release.
+#[test]
+fn a_library_of_format_1_opens_whole() {
+    let folder = Folder::new();
+    let path = folder.0.path().join("library");
+    fs::write(&path, include_bytes!("fixtures/format-1.sqlite")).unwrap();
+    let library = open(&path).unwrap();
+
+    let songs = library.songs(&SongFilter::default()).rows;
+    let seen: Vec<_> = songs
+        .iter()
+        .map(|row| {
+            (
+                row.song.0,
+                row.title.as_deref().unwrap(),
+                row.plays,
+                row.rating,
+                row.aliases.len(),
+            )
+        })
+        .collect();
+    assert_eq!(
+        seen,
+        [
+            (1, "Кино - Звезда", 2, Some(Rating::Liked), 1),
+            (2, "Renamed", 1, None, 0),
+            (4, "file", 0, None, 0)
+        ]
+    );
+    assert!(
+        songs
+            .iter()
+            .all(|row| row.hook.is_some() && row.cluster.is_some())
+            && songs[2].path.is_some()
+    );
+
+    let history = library.history(&HistoryFilter::default()).unwrap().rows;
+    let announced: Vec<_> = history
+        .iter()
+        .filter_map(|row| row.announced.as_deref())
+        .collect();
+    assert_eq!(announced, ["Кино - Звезда", "B - Two"]);
+    assert_eq!(library.events_since(None).unwrap().len(), 1);
+
+    // The codes, the timbre and the sound must still mean what they meant.
+    let clip = folder.wav("clip", part(&song(2, 40.0), 10.0, 30.0));
+    assert_eq!(
+        files::identify(&library, &clip).unwrap().song,
+        Some(SongId(2))
+    );
+    let nearest = library.nearest(&files::sound_of(&clip).unwrap(), 1, &[]);
+    assert_eq!(nearest[0].song, SongId(2));
+    let request = files::Request::Votes {
+        path: clip.into(),
+        voter: None,
+    };
+    let Ok(files::Answer::Votes(votes)) = files::answer(&library, Default::default(), request)
+    else {
+        panic!("no votes")
+    };
+    assert!(!votes.is_empty() && votes.iter().all(|vote| vote.song == Some(SongId(2))));
+    assert_eq!(library.split(SongId(1)).unwrap(), [SongId(1), SongId(3)]);
+}
