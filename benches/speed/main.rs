@@ -1,0 +1,73 @@
+//! Speed and memory of the real binary, with ffmpeg timed in the same run. Linux only.
+//!
+//!     cargo bench                                   everything, on synthesised music
+//!     cargo bench -- codecs --music ~/Music         one part, on your own
+
+#[path = "../../tests/support/binary.rs"]
+mod binary;
+mod codecs;
+mod large_library;
+mod measure;
+mod programme;
+mod stations;
+#[path = "../../examples/evaluate/synthetic.rs"]
+mod synthetic;
+mod weeks;
+
+use anyhow::Result;
+use clap::Parser;
+use programme::Programme;
+use std::path::PathBuf;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Part {
+    /// `scan` beside ffmpeg only decoding, for each codec
+    Codecs,
+    /// Every command on libraries of each size
+    Library,
+    /// 20 and 500 live stations, with the screen open
+    Stations,
+    /// Memory over days of 20 channels
+    Weeks,
+}
+
+#[derive(Parser)]
+struct Args {
+    /// All of them unless named
+    parts: Vec<Part>,
+    /// Real music in place of the synthesiser's
+    #[arg(long, value_name = "DIR")]
+    music: Option<PathBuf>,
+    /// The length of the programme that is scanned and broadcast
+    #[arg(long, default_value_t = 30.0)]
+    minutes: f64,
+    /// The sizes of library
+    #[arg(long, value_delimiter = ',', default_value = "1000,10000,100000")]
+    songs: Vec<usize>,
+    /// How long the channels are simulated for
+    #[arg(long, default_value_t = 7.0)]
+    days: f64,
+    /// cargo passes this
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    let programme = Programme::make(args.music.as_deref(), args.minutes * 60.0)?;
+    let is_wanted = |part| args.parts.is_empty() || args.parts.contains(&part);
+    if is_wanted(Part::Codecs) {
+        codecs::run(&programme)?;
+    }
+    let mut largest = binary::Tunewatch::new();
+    if is_wanted(Part::Library) {
+        largest = large_library::run(&programme, &args.songs)?;
+    }
+    if is_wanted(Part::Stations) {
+        stations::run(&programme, &largest)?;
+    }
+    if is_wanted(Part::Weeks) {
+        weeks::run(&programme, args.days)?;
+    }
+    Ok(())
+}
