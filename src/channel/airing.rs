@@ -107,7 +107,8 @@ impl Airing {
 }
 
 /// Lays the airings over the segmenter's new `pieces`. Each goes on as the first piece of its kind
-/// that it shares a fair part with. Where ids were `shown`, those of the rest still resolve.
+/// that it shares a fair part with or, if an earlier airing has that one, as the piece that holds
+/// most of it. Where ids were `shown`, those of the rest still resolve.
 pub(super) fn revise(
     old: Vec<Airing>,
     pieces: &[Piece],
@@ -119,10 +120,12 @@ pub(super) fn revise(
     let mut dissolved = Vec::new();
     for mut airing in old {
         let fair_part = (length(&airing.frames) / 2).clamp(1, frames_in(8.0));
-        let heir = airings.iter().position(|new| {
-            new.sounds_like == airing.sounds_like
-                && overlap(&new.frames, &airing.frames) >= fair_part
+        let shared = |&place: &usize| overlap(&airings[place].frames, &airing.frames);
+        let heirs = (0..airings.len()).filter(|place| {
+            airings[*place].sounds_like == airing.sounds_like && shared(place) >= fair_part
         });
+        let first_if_free = heirs.clone().next().filter(|&place| !taken[place]);
+        let heir = first_if_free.or_else(|| heirs.max_by_key(shared));
         match heir {
             Some(place) if !std::mem::replace(&mut taken[place], true) => {
                 let frames = airings[place].frames.clone();
@@ -141,4 +144,47 @@ pub(super) fn revise(
         );
     }
     airings
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn music(cuts: &[f64]) -> Vec<Piece> {
+        let piece = |edges: &[f64]| Piece {
+            start_frame: frames_in(edges[0]),
+            end_frame: frames_in(edges[1]),
+            kind: Kind::Music,
+        };
+        cuts.windows(2).map(piece).collect()
+    }
+
+    /// Revises two new songs that meet at 100 s. Gives their ids, and those of the airings after.
+    fn recut(cuts: &[f64], library: &Library) -> ([SongId; 2], Vec<Option<SongId>>) {
+        let ids = [library.add(Kind::Music), library.add(Kind::Music)];
+        let mut old = revise(Vec::new(), &music(&[0.0, 100.0, 200.0]), true, library);
+        for (airing, id) in old.iter_mut().zip(ids) {
+            airing.own = Some(id);
+        }
+        let new = revise(old, &music(cuts), true, library);
+        (ids, new.iter().map(|airing| airing.own).collect())
+    }
+
+    #[test]
+    fn a_cut_that_moves_does_not_merge_the_songs_beside_it() {
+        let library = Library::temporary().unwrap();
+        for cut in [85.0, 115.0] {
+            let ([first, second], after) = recut(&[0.0, cut, 200.0], &library);
+            assert_eq!(after, [Some(first), Some(second)], "{cut}");
+            assert_eq!(library.resolve(second), second, "{cut}");
+        }
+    }
+
+    #[test]
+    fn a_cut_that_is_taken_back_merges_them() {
+        let library = Library::temporary().unwrap();
+        let ([first, second], after) = recut(&[0.0, 180.0, 200.0], &library);
+        assert_eq!(after, [Some(first), None]);
+        assert_eq!(library.resolve(second), first);
+    }
 }
