@@ -111,9 +111,10 @@ impl Pipeline {
         let outage = time
             .zip(self.interrupted_at)
             .map(|(end, start)| end.duration_since(start));
-        self.context
-            .broken_off
-            .take_if(|_| outage.is_some_and(|outage| outage > SHORT_OUTAGE));
+        if outage.is_some_and(|outage| outage > SHORT_OUTAGE) {
+            self.context.broken_off = None;
+            self.context.titles.drop_carried_over();
+        }
         self.run = Some(Box::new(Run::new(self.now, &self.context)));
     }
 

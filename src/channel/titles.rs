@@ -32,11 +32,14 @@ pub(super) struct Titles {
     /// Texts, and the songs over which they stayed.
     seen_over: VecDeque<(String, SongId)>,
     slogans: VecDeque<String>,
+    /// The station has sent no title since the last interruption.
+    is_carried_over: bool,
 }
 
 impl Titles {
     /// Returns whether this changes a title, which suggests a cut.
     pub fn announce(&mut self, frame: u64, text: &str, advert: bool) -> bool {
+        self.is_carried_over = false;
         if self
             .announcements
             .back()
@@ -84,6 +87,14 @@ impl Titles {
             })
             .into_iter()
             .collect();
+        self.is_carried_over = true;
+    }
+
+    /// Drops the title from before the interruption, unless the station has sent it again.
+    pub fn drop_carried_over(&mut self) {
+        if self.is_carried_over {
+            self.announcements.clear();
+        }
     }
 
     /// Each announcement, and for how many frames of `piece` it was in force.
@@ -242,6 +253,19 @@ mod tests {
             name(&titles(&[(192.0, "B - Two")]), seconds(0.0, 200.0), &[]),
             None
         );
+    }
+
+    #[test]
+    fn a_title_outlives_a_long_outage_only_if_it_is_sent_again() {
+        for is_sent_again in [false, true] {
+            let mut titles = titles(&[(0.0, "A - One")]);
+            titles.restart();
+            if is_sent_again {
+                titles.announce(0, "A - One", false);
+            }
+            titles.drop_carried_over();
+            assert_eq!(titles.latest(), is_sent_again.then_some("A - One"));
+        }
     }
 
     #[test]
