@@ -1,6 +1,7 @@
 //! What channels and files teach the library.
 
 use super::Library;
+use super::catalogue::Catalogue;
 use super::index::{Keys, RecordingId};
 use super::song::{Acoustics, Take, Title, TitleSource};
 use super::store::Recording;
@@ -227,16 +228,19 @@ impl Library {
 
     /// Names a song, unless it has a name from as good a source. Returns whether it did.
     pub fn offer_title(&self, id: SongId, text: &str, source: TitleSource) -> bool {
-        if self
-            .shared
-            .catalogue
-            .read()
-            .title(id)
-            .is_some_and(|title| title.source >= source)
-        {
+        let is_named = |catalogue: &Catalogue| {
+            catalogue
+                .title(id)
+                .is_some_and(|title| title.source >= source)
+        };
+        // Channels offer their title every second, which must not cost a write lock.
+        if is_named(&self.shared.catalogue.read()) {
             return false;
         }
         let mut catalogue = self.shared.catalogue.write();
+        if is_named(&catalogue) {
+            return false;
+        }
         let song = catalogue.edit(id);
         song.map(|song| {
             song.title = Some(Title {

@@ -45,14 +45,13 @@ impl Lesson<'_> {
 
     /// Whether the air may change this recording, and the lock surely says where the piece lies in it.
     fn may_recut(&self, stored: &Stored, lock: &Lock) -> bool {
-        let is_unchanged = self
+        // Asked anew, since the user may have rated or named the song while it played.
+        let may_change = self
             .library
             .known(stored.id)
-            .is_some_and(|known| known.take == Some(stored.take));
+            .is_some_and(|known| known.take == Some(stored.take) && !known.settled);
         let matched = overlap(&lock.frames, &self.frames);
-        is_unchanged
-            && !stored.known.settled
-            && 10 * matched >= 7 * length(&self.place_in(stored, lock))
+        may_change && 10 * matched >= 7 * length(&self.place_in(stored, lock))
     }
 }
 
