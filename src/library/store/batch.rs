@@ -4,6 +4,7 @@ use super::columns::{Millis, write_song};
 use crate::analysis::recognition::Code;
 use crate::library::catalogue::Change;
 use crate::library::play::{Play, PlayId};
+use crate::library::song::FIRST_POOL_ID;
 use crate::model::SongId;
 use jiff::Timestamp;
 use rusqlite::types::Value;
@@ -61,7 +62,14 @@ impl Batch {
             }
         }
         keep_newest(&mut self.songs, MOST_WAITING_ROWS);
-        keep_newest(&mut self.recordings, MOST_WAITING_RECORDINGS);
+        keep_newest(&mut self.recordings, MOST_WAITING_ROWS);
+        // Deletions take no room, and pooled talk goes before any song.
+        let held = self.recordings.iter().filter(|(_, held)| held.is_some());
+        let mut held: Vec<SongId> = held.map(|(&id, _)| id).collect();
+        held.sort_by_key(|&id| id < FIRST_POOL_ID);
+        for id in held.iter().rev().skip(MOST_WAITING_RECORDINGS) {
+            self.recordings.remove(id);
+        }
         keep_newest(&mut self.plays, MOST_WAITING_ROWS);
         self.events
             .drain(..self.events.len().saturating_sub(MOST_EVENTS));
@@ -130,5 +138,32 @@ impl Batch {
             run("REPLACE INTO state VALUES (?,?)", params![name, value])?;
         }
         db.commit()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_disk_costs_pooled_talk_before_songs_or_deletions() {
+        let recording = Arc::new(Recording {
+            sound: None,
+            timbre: Vec::new(),
+            keys: Vec::new(),
+            codes: Vec::new(),
+        });
+        let talk = (0..MOST_WAITING_RECORDINGS as u32).map(|n| SongId(FIRST_POOL_ID.0 + n));
+        let (deleted, song) = (SongId(1), SongId(2));
+        let mut batch = Batch::default();
+        batch.recordings.insert(deleted, None);
+        for id in talk.chain([song]) {
+            batch.recordings.insert(id, Some(recording.clone()));
+        }
+        batch.shed();
+        assert_eq!(batch.recordings.len(), MOST_WAITING_RECORDINGS + 1);
+        assert!(batch.recordings.contains_key(&deleted));
+        assert!(batch.recordings.contains_key(&song));
+        assert!(!batch.recordings.contains_key(&FIRST_POOL_ID));
     }
 }
