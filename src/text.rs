@@ -1,4 +1,5 @@
-//! Text from stations and from files that people saved: reading it, and keeping it harmless.
+//! Text from stations and from files that people saved: reading it, searching it, and keeping it
+//! harmless. Also the one way to write a length of time.
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
@@ -108,6 +109,38 @@ pub fn spreadsheet_safe(cell: &str) -> Cow<'_, str> {
         format!("'{cell}").into()
     } else {
         cell.into()
+    }
+}
+
+/// Words that must all occur, in any order and letter case.
+pub struct Words(Vec<String>);
+
+impl Words {
+    pub fn new(text: &str) -> Self {
+        Self(text.split_whitespace().map(str::to_lowercase).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn are_in<'a>(&self, texts: impl IntoIterator<Item = &'a str>) -> bool {
+        if self.is_empty() {
+            return true;
+        }
+        let texts: Vec<String> = texts.into_iter().map(str::to_lowercase).collect();
+        self.0
+            .iter()
+            .all(|word| texts.iter().any(|text| text.contains(word)))
+    }
+}
+
+/// "3:07", or "1:02:03". Part of a second is dropped.
+pub fn clock(seconds: f64) -> String {
+    let seconds = seconds as u64;
+    match (seconds / 3600, seconds / 60 % 60, seconds % 60) {
+        (0, minutes, seconds) => format!("{minutes}:{seconds:02}"),
+        (hours, minutes, seconds) => format!("{hours}:{minutes:02}:{seconds:02}"),
     }
 }
 

@@ -18,8 +18,6 @@ use std::sync::{Arc, Weak};
 /// The paper's frame: 2048 samples at 44.1 kHz. Frames do not overlap.
 pub const FRAME_TICKS: Ticks = Ticks::of_samples(2048, 44_100);
 pub const FRAME_SECONDS: f64 = FRAME_TICKS.seconds();
-/// The width of a bin, to within 1% at every common sample rate.
-pub const BIN_HZ: f64 = 1.0 / FRAME_SECONDS;
 /// The bins up to 8.3 kHz.
 pub const BINS: usize = 384;
 pub const MEL_BANDS: usize = 40;

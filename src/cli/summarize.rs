@@ -7,6 +7,7 @@ use crate::model::SongId;
 use crate::protocol::SongAudio;
 use crate::source::file::audio_files;
 use crate::summary::{Method, Options, Part, SHORTEST_PART_SECONDS, cut_file, summarize_file};
+use crate::text::clock;
 use anyhow::{Result, anyhow, bail, ensure};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -236,7 +237,6 @@ impl Destination {
 }
 
 fn describe(source: &str, row: &Row) -> String {
-    let clock = |seconds: f64| format!("{}:{:02}", seconds as u64 / 60, seconds as u64 % 60);
     let kept: f64 = row.parts.iter().map(|part| part.span().seconds()).sum();
     let mut text = format!("{source}: {kept:.0} s of {}", clock(row.seconds));
     match (row.bpm, row.method) {

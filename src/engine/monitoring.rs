@@ -7,6 +7,7 @@ use crate::channel::ChannelEvent;
 use crate::config::{Origin, Stations};
 use crate::model::Rating;
 use crate::protocol::{Alert, ChannelId, ChannelState, Event, EventKind};
+use crate::text::Words;
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use std::collections::BTreeMap;
@@ -181,10 +182,12 @@ impl Engine {
             report.and_then(|report| report.announced.as_ref()),
             on.and_then(|on| on.title.as_ref()),
         ];
+        let lists = settings.watch.iter().map(|words| Words::new(words));
+        let lists: Vec<_> = lists.filter(|words| !words.is_empty()).collect();
         let watched = titles
             .into_iter()
             .flatten()
-            .filter(|title| settings.watch.iter().any(|words| holds_words(title, words)));
+            .filter(|title| lists.iter().any(|words| words.are_in([title.as_str()])));
         let wanted = watched
             .cloned()
             .map(Wanted::Title)
@@ -318,14 +321,4 @@ fn describe(alert: Alert, channel: Option<&Channel>) -> Event {
         title: title.filter(|_| alert == Alert::Watch),
         ..Event::now(EventKind::Alert, channel.map(Channel::name), message)
     }
-}
-
-/// Whether the text holds each of the words, in any letter case. No words match nothing.
-pub(super) fn holds_words(text: &str, words: &str) -> bool {
-    let text = text.to_lowercase();
-    !words.trim().is_empty()
-        && words
-            .to_lowercase()
-            .split_whitespace()
-            .all(|word| text.contains(word))
 }

@@ -4,12 +4,12 @@ use super::Engine;
 use super::channel::Channel;
 use super::handle::ClientId;
 use super::listening::Place;
-use super::monitoring::holds_words;
 use crate::analysis::likeness::Sound;
 use crate::codec::CORE_ONLY_REMEDY;
 use crate::model::SongId;
 use crate::protocol::*;
 use crate::sound::OutputChoice;
+use crate::text::Words;
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::time::Instant;
@@ -119,6 +119,7 @@ impl Engine {
     }
 
     fn filtered(&self, view: &View) -> Vec<&Channel> {
+        let words = Words::new(&view.filter);
         let passes = |channel: &&Channel| {
             let heard = channel.heard();
             let report = heard.as_ref().map(|heard| &heard.report);
@@ -128,15 +129,12 @@ impl Engine {
             let announced = report
                 .and_then(|report| report.announced.as_deref())
                 .unwrap_or_default();
-            holds_words(
-                &format!("{} {title} {announced}", channel.name()),
-                &view.filter,
-            )
+            words.are_in([channel.name(), title, announced])
         };
         self.roster
             .channels
             .iter()
-            .filter(|channel| view.filter.trim().is_empty() || passes(channel))
+            .filter(|channel| words.is_empty() || passes(channel))
             .collect()
     }
 

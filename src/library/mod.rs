@@ -19,7 +19,6 @@ pub mod space;
 mod store;
 mod tape;
 pub mod votes;
-mod words;
 
 pub use error::LibraryError;
 pub use learning::Known;

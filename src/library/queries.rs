@@ -3,13 +3,13 @@
 use super::catalogue::Catalogue;
 use super::song::FIRST_POOL_ID;
 use super::store::plays;
-use super::words::Words;
 use super::{Library, LibraryError};
 use crate::analysis::likeness::Sound;
 use crate::model::{
     ChannelPlays, ClusterId, ClusterRow, MapPlace, MapPoint, Neighbour, Page, Rating, SongDetail,
     SongFilter, SongId, SongOrder, SongRow,
 };
+use crate::text::Words;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 

@@ -5,14 +5,7 @@ use jiff::Timestamp;
 use jiff::ZonedDateTime;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-/// "3:07", or "1:02:03".
-pub fn clock(seconds: f64) -> String {
-    let seconds = seconds as u64;
-    match (seconds / 3600, seconds / 60 % 60, seconds % 60) {
-        (0, minutes, seconds) => format!("{minutes}:{seconds:02}"),
-        (hours, minutes, seconds) => format!("{hours}:{minutes:02}:{seconds:02}"),
-    }
-}
+pub use crate::text::clock;
 
 /// Like [`clock`], in at most five cells.
 pub fn short_clock(seconds: f64) -> String {

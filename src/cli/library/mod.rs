@@ -196,13 +196,9 @@ fn name(song: SongId, title: &Option<String>) -> String {
     )
 }
 
-/// 3:07, or 1:03:07.
+/// To the nearest second.
 pub(super) fn clock(seconds: f64) -> String {
-    let seconds = seconds.max(0.0).round() as u64;
-    match (seconds / 3600, seconds / 60 % 60, seconds % 60) {
-        (0, minutes, seconds) => format!("{minutes}:{seconds:02}"),
-        (hours, minutes, seconds) => format!("{hours}:{minutes:02}:{seconds:02}"),
-    }
+    crate::text::clock(seconds.round())
 }
 
 fn unexpected<T>() -> Result<T> {

@@ -1,8 +1,8 @@
 //! Questions to the stored history.
 
 use super::columns::{Millis, optional_time};
-use crate::library::words::Words;
 use crate::model::{HistoryFilter, Page, PlayRow, SongId};
+use crate::text::Words;
 use jiff::{SignedDuration, Timestamp};
 use rusqlite::{Connection, Row, named_params};
 
