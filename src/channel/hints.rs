@@ -106,7 +106,7 @@ fn edge(
 
 fn may_be_a_spot(stretch: &Stretch) -> bool {
     let Stored { known, take, .. } = stretch.stored;
-    let is_jingle = take.frames <= LONGEST_JINGLE
+    let is_jingle = known.longest <= LONGEST_JINGLE
         && take.firm.start
         && take.firm.end
         && !(known.titled || known.settled)

@@ -204,6 +204,9 @@ impl Roster {
             return;
         }
         self.last_reading = now;
+        // Not at the removal itself, since a worker closes the channel's last play after that.
+        let names = self.channels.iter().map(Channel::name).collect();
+        self.connector.store.library.end_gaps_but(&names);
         for channel in self
             .channels
             .iter_mut()

@@ -50,6 +50,9 @@ fn surplus_songs(catalogue: &Catalogue, max_songs: usize, spared: SongId) -> Vec
             (airings > 1, song.last_heard, id)
         })
         .collect();
+    // The latest songs get time for a second airing, even if older ones fill the library.
+    candidates.sort_unstable_by_key(|&(_, last_heard, id)| (last_heard, id));
+    candidates.truncate(candidates.len().saturating_sub(max_songs / 5));
     candidates.sort_unstable();
     candidates
         .iter()

@@ -5,7 +5,7 @@ use super::store::{Store, plays};
 use super::{Library, LibraryError};
 use crate::model::{HistoryFilter, Kind, Page, PlayRow};
 use jiff::{SignedDuration, Timestamp};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 /// A shorter gap is only the time that a connection takes.
 const SHORTEST_GAP: SignedDuration = SignedDuration::from_secs(1);
@@ -125,6 +125,21 @@ impl Library {
             log.erase(id, &self.shared.store);
         }
         Some(start)
+    }
+
+    /// Ends the gaps of channels that no longer exist.
+    pub fn end_gaps_but(&self, channels: &HashSet<&str>) {
+        let gone: Vec<String> = {
+            let log = self.shared.log.lock();
+            let names = log.open.values().map(|play| &play.channel);
+            names
+                .filter(|name| !channels.contains(name.as_str()))
+                .cloned()
+                .collect()
+        };
+        for channel in gone {
+            self.end_gap(&channel, Timestamp::now());
+        }
     }
 
     pub fn history(&self, filter: &HistoryFilter) -> Result<Page<PlayRow>, LibraryError> {

@@ -22,6 +22,8 @@ pub struct Known {
     pub song: SongId,
     pub kind: Kind,
     pub take: Option<Take>,
+    /// The frames in the longest recording of the song.
+    pub longest: u64,
     pub airings: u32,
     pub titled: bool,
     /// Learned from a file, or named, rated or saved by the user: the air does not recut it.
@@ -48,6 +50,11 @@ impl Library {
             song: root,
             kind: catalogue.get(root)?.kind,
             take: own.take,
+            longest: catalogue
+                .family(id)
+                .filter_map(|(_, song)| Some(song.take?.frames))
+                .max()
+                .unwrap_or(0),
             airings: catalogue.family(id).map(|(_, song)| song.airings).sum(),
             titled: catalogue.title(id).is_some(),
             settled: catalogue.family(id).any(|(_, song)| song.is_the_users()),

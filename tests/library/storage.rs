@@ -224,3 +224,43 @@ fn a_library_of_format_1_opens_whole() {
     assert!(!votes.is_empty() && votes.iter().all(|vote| vote.song == Some(SongId(2))));
     assert_eq!(library.split(SongId(1)).unwrap(), [SongId(1), SongId(3)]);
 }
+
+#[test]
+fn a_library_full_of_files_still_learns_from_the_air() {
+    let folder = Folder::new();
+    let options = LibraryOptions { max_songs: 5 };
+    let library = Library::open(&folder.0.path().join("library"), options).unwrap();
+    let files: Vec<_> = (1..=5)
+        .map(|seed| folder.wav(&seed.to_string(), &song(seed, 12.0)))
+        .collect();
+    learn(&library, &files);
+    for seed in 6..=8 {
+        Channel::new(&library, "one")
+            .play(&song(seed, 15.0))
+            .finish();
+    }
+    assert_eq!(ids(&library), [1, 2, 3, 4, 5, 7, 8]);
+}
+
+#[test]
+fn the_gap_of_a_removed_channel_ends() {
+    let library = Library::temporary().unwrap();
+    let hour_ago = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(1);
+    library.begin_gap("kept", hour_ago);
+    library.begin_gap("removed", hour_ago);
+    library.end_gaps_but(&["kept"].into());
+    let since = Some(jiff::Timestamp::now());
+    let rows = library
+        .history(&HistoryFilter {
+            since,
+            ..HistoryFilter::default()
+        })
+        .unwrap()
+        .rows;
+    assert_eq!(
+        rows.iter()
+            .map(|row| row.channel.as_str())
+            .collect::<Vec<_>>(),
+        ["kept"]
+    );
+}
