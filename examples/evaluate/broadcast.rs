@@ -49,7 +49,7 @@ struct Station {
 
 pub fn run(args: Args) -> Result<()> {
     let mut random = Rng::with_seed(args.seed);
-    let studio = Studio::open(&args, &mut random)?;
+    let mut studio = Studio::open(&args, &mut random)?;
     let library = Library::temporary()?;
     let mut tallies: [Tally; 3] = Default::default();
     let (mut delays, mut airings) = (Vec::new(), Vec::new());
@@ -114,7 +114,7 @@ impl Studio {
         };
         let voices = match &args.speech {
             Some(folder) => decode(&corpus::tracks(folder)?)?,
-            None => vec![playable(&synth::talk(args.seed, 300.0, RATE))],
+            None => vec![playable(&synth::talk(args.seed, 600.0, RATE))],
         };
         ensure!(!voices.is_empty(), "the speech folder holds no audio");
         let mut studio = Self {
@@ -124,27 +124,31 @@ impl Studio {
             voices,
         };
         for seconds in ADVERT_SECONDS {
-            let (mut advert, bed) = (studio.talk(seconds, random), studio.beds.remove(0));
+            let (mut advert, bed) = (studio.talk(seconds), studio.beds.remove(0));
             add_scaled(&mut advert, &bed[bed.len() / 3..], 0.5);
             studio.adverts.push(advert);
         }
         Ok(studio)
     }
 
-    fn talk(&self, seconds: f64, random: &mut Rng) -> Vec<f32> {
-        let voice = &self.voices[random.usize(..self.voices.len())];
-        let spoken = voice.iter().cycle().skip(random.usize(..=voice.len()));
-        spoken.take(samples(seconds)).copied().collect()
+    /// The voices take turns and go on where they stopped, since talk that recurs is a spot.
+    fn talk(&mut self, seconds: f64) -> Vec<f32> {
+        self.voices.rotate_left(1);
+        let voice = &mut self.voices[0];
+        let talk = Vec::from_iter(voice.iter().cycle().take(samples(seconds)).copied());
+        let spoken = talk.len().min(voice.len());
+        voice.rotate_left(spoken);
+        talk
     }
 
-    fn station(&self, number: usize, random: &mut Rng) -> Station {
+    fn station(&mut self, number: usize, random: &mut Rng) -> Station {
         let mut playlist = Vec::from_iter((0..SONGS_EACH).map(|n| n + number * SONGS_EACH / 2));
         random.shuffle(&mut playlist);
         let mut station = Station::default();
         for (place, song) in playlist.into_iter().enumerate() {
             station.append(Kind::Music, Some(song), &self.songs[song], random);
             if place % 4 == 1 {
-                let mut talk = self.talk(20.0 + 30.0 * random.f64(), random);
+                let mut talk = self.talk(20.0 + 30.0 * random.f64());
                 if random.bool() {
                     add_scaled(&mut talk, &self.beds[random.usize(..self.beds.len())], 0.2);
                 }
