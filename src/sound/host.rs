@@ -4,6 +4,7 @@ use super::keeper::Health;
 use super::{Device, OUTPUT_RATE, Role, SoundError};
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{BufferSize, DeviceId, ErrorKind, StreamConfig};
+use std::any::Any;
 use std::sync::Once;
 use std::time::Duration;
 
@@ -58,26 +59,32 @@ impl Host {
         Ok(devices)
     }
 
+    /// Plays until the result is dropped.
     pub fn play(
         &self,
         device: &Device,
         health: &Health,
         mut render: impl FnMut(&mut [f32]) + Send + 'static,
-    ) -> Result<Stream, SoundError> {
+    ) -> Result<Box<dyn Any>, SoundError> {
+        let beat = heartbeat(health);
+        let mut render = move |samples: &mut [f32]| {
+            beat();
+            render(samples);
+        };
+        #[cfg(target_os = "linux")]
+        if self.moves_streams() {
+            return Ok(Box::new(super::pulse::play(&device.id, render)?));
+        }
         let config = StreamConfig {
             channels: 2,
             sample_rate: OUTPUT_RATE,
             buffer_size: BufferSize::Fixed(OUTPUT_PERIOD_FRAMES),
         };
-        let beat = heartbeat(health);
-        let on_data = move |samples: &mut [f32], _: &_| {
-            beat();
-            render(samples);
-        };
+        let on_data = move |samples: &mut [f32], _: &_| render(samples);
         let device = self.open(device)?;
         let stream = device.build_output_stream(config, on_data, on_error(health), OPEN_TIMEOUT)?;
         stream.play()?;
-        Ok(stream)
+        Ok(Box::new(stream))
     }
 
     /// Returns the stream, its sample rate and its number of channels.

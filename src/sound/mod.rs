@@ -10,6 +10,8 @@ mod device;
 mod host;
 mod keeper;
 mod output;
+#[cfg(all(feature = "sound", target_os = "linux"))]
+mod pulse;
 
 pub use capture::{Capture, CaptureEvent};
 pub use device::{Device, Input, OutputChoice, Role};

@@ -236,6 +236,22 @@ fn the_device_is_open_only_while_something_plays() {
     wait_until("it is closed", || pulse.streams() == 0);
 }
 
+#[test]
+fn playing_does_not_make_the_sink_wake_every_millisecond() {
+    let (_turn, pulse) = server();
+    let output = tunewatch::sound::Output::start(None, |_| {});
+    wait_until("the output opens", || {
+        output.state() == tunewatch::sound::OutputState::Open
+    });
+    let sinks = pulse.pactl(&["list", "sinks"]);
+    let configured = sinks
+        .split("configured ")
+        .nth(1)
+        .and_then(|rest| rest.split(' ').next());
+    let microseconds: u32 = configured.unwrap().parse().unwrap();
+    assert!((10_000..50_000).contains(&microseconds), "{sinks}");
+}
+
 /// From the call to the crossfade at the sink, the recorder's own delay included.
 #[test]
 #[ignore = "a measurement, for a quiet machine"]
