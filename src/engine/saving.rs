@@ -12,8 +12,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-/// The cut at a song's end has settled by this long after it.
-const SETTLED: Ticks = Ticks::of_seconds(20.0);
+/// Until this long after a song's end, its cut may yet move or vanish.
+const SETTLED: Ticks = Ticks::of_seconds(120.0);
 const MOST_UNFINISHED: usize = 64;
 
 pub(super) struct Unfinished {
@@ -86,6 +86,8 @@ fn write(airing: &Airing, folder: &Path) -> Result<PathBuf> {
 impl Engine {
     pub(super) fn save(&mut self, ticket: Ticket, airing: Airing) -> Result<()> {
         let unfinished = !self.has_ended(&airing);
+        let is_on =
+            unfinished && airing.segment.end >= airing.feed.heard().now - Ticks::of_seconds(2.0);
         let same = |other: &&Unfinished| {
             other.airing.id == airing.id
                 && other.saved.end > airing.segment.start
@@ -112,8 +114,10 @@ impl Engine {
                 if saved.start > airing.segment.start {
                     message += " Its start had left the rewind buffer.";
                 }
+                if is_on {
+                    message += " The rest follows two minutes after it ends.";
+                }
                 if unfinished {
-                    message += " The rest follows when it ends.";
                     engine.unfinished_saves.push(Unfinished {
                         airing,
                         saved,
