@@ -14,6 +14,7 @@ use crate::protocol::{ChannelId, ChannelState, Event, EventKind, Seek};
 use crate::sound::OutputChoice;
 use anyhow::{Context, Result, bail};
 use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
 
 /// How far behind live playback runs when not following.
 const DELAY_SECONDS: f64 = 6.0;
@@ -21,6 +22,9 @@ const DELAY_SECONDS: f64 = 6.0;
 const JUST_BEGUN: Ticks = Ticks::of_seconds(4.0);
 /// Half a minute of rounds: a song heard for that long was listened to.
 const ROUNDS_LISTENED: u32 = 60;
+
+/// The sound card hears our playback for a moment after it stops, and a short pause is no programme.
+const ECHO: Duration = Duration::from_secs(3);
 
 pub(super) struct Listening {
     pub player: Player,
@@ -34,6 +38,7 @@ pub(super) struct Listening {
     pub clip_title: String,
     /// The song at the playhead, and for how many rounds it has been heard.
     attention: Option<(SongId, u32)>,
+    last_sounded: Option<Instant>,
 }
 
 impl Listening {
@@ -54,6 +59,7 @@ impl Listening {
             last_sound: None,
             clip_title: String::new(),
             attention: None,
+            last_sounded: None,
         };
         listening.player.set_volume(settings.volume);
         listening.set_following(settings.follow);
@@ -259,13 +265,20 @@ impl Engine {
     /// Feeds the user's taste, and keeps our own playback from counting as a play on the sound card.
     pub(super) fn note_listening(&mut self) {
         let status = self.listening.player.status();
+        if status.is_sounding() {
+            self.listening.last_sounded = Some(Instant::now());
+        }
+        let has_sounded = self
+            .listening
+            .last_sounded
+            .is_some_and(|last| last.elapsed() < ECHO);
         for channel in self
             .roster
             .channels
             .iter()
             .filter(|channel| !channel.entry.is_stream())
         {
-            let hears_us = channel.monitors_us && status.is_sounding();
+            let hears_us = channel.monitors_us && has_sounded;
             channel
                 .feed
                 .iter()
