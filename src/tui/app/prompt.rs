@@ -56,6 +56,9 @@ impl App {
     }
 
     pub(super) fn paste_into(&mut self, mut prompt: Prompt, text: &str) {
+        if prompt.question == Question::StationAddress && text.contains("://") {
+            prompt.edit = LineEdit::new("");
+        }
         prompt.edit.insert(text);
         self.keep_asking(prompt);
     }

@@ -184,6 +184,10 @@ fn a_refused_address_is_explained_in_full_and_kept_for_mending() {
         name: None,
     }]);
     session.press("a").shows("http://me:******@host/q");
+    session
+        .input(Event::Paste("http://other/b".into()))
+        .shows("http://other/b")
+        .lacks("host/q");
 }
 
 #[test]
