@@ -16,7 +16,7 @@ pub(super) struct Airing {
     pub song: Option<SongId>,
     /// The id that it got while it matched nothing.
     pub own: Option<SongId>,
-    /// The song that a short outage broke off just before it.
+    /// The song that a short outage or a false cut broke off just before it.
     pub after_break: Option<SongId>,
     /// The announcement that names it.
     pub named_by: Option<u64>,

@@ -143,13 +143,13 @@ impl Matches {
         self.hits.last().filter(|hit| hit.lock.open)
     }
 
-    /// The other channel that this one has repeated for a good while, up to now.
-    pub(super) fn repeated_tape(&self) -> Option<&Arc<Tape>> {
+    /// The other channel that this one has repeated from well before `frame` up to now.
+    pub(super) fn repeated_tape(&self, frame: u64) -> Option<&Arc<Tape>> {
         match self.open()? {
             Hit {
                 lock,
                 target: Target::Live(tape, _),
-            } if length(&lock.frames) > frames_in(20.0) => Some(tape),
+            } if lock.frames.start + frames_in(10.0) < frame => Some(tape),
             _ => None,
         }
     }
@@ -223,9 +223,15 @@ impl Hit {
                 let part = |label: Label| {
                     let [start, end] = [label.frames.start, label.frames.end].map(own);
                     let labelled = start.max(0) as u64..end.max(0) as u64;
+                    // A relay may see a cut before its source does, whose label is then the last song's.
+                    let spans_cut =
+                        self.lock.frames.start.max(labelled.start) + frames_in(5.0) < piece.start;
+                    let is_stale = spans_cut
+                        && label.frames.end == u64::MAX
+                        && length(piece) < frames_in(30.0);
                     Some(Part {
                         hit: self,
-                        id: label.song?,
+                        id: label.song.filter(|_| !is_stale)?,
                         frames: common(&frames, &labelled),
                         song_length: (end - start) as u64,
                     })

@@ -1,6 +1,6 @@
 //! Which song a file is, and which songs it sounds like.
 
-use super::{FilesError, shown};
+use super::FilesError;
 use crate::analysis::frames::Framer;
 use crate::analysis::likeness::{Listener, Moments, Sound};
 use crate::analysis::recognition::Excerpt;
@@ -73,9 +73,7 @@ pub fn similar(library: &Library, subject: &Subject, limit: usize) -> Result<Sim
     let (sound, same) = match subject {
         Subject::Song(id) => {
             let song = library.song(*id).ok_or(LibraryError::NoSuchSong(*id))?.song;
-            let sound = library
-                .sound_of(song)
-                .ok_or_else(|| FilesError::NothingToCompare(format!("song {id}")))?;
+            let sound = library.sound_of(song).ok_or(FilesError::NoSound(*id))?;
             (sound, vec![song])
         }
         Subject::File(path) => {
@@ -114,5 +112,5 @@ fn listen(path: &Path, mut also: impl FnMut(&[f32], u32)) -> Result<Sound, Files
         });
     }
     sum.sound()
-        .ok_or_else(|| FilesError::NothingToCompare(shown(path)))
+        .ok_or_else(|| FilesError::NothingToCompare(path.to_owned()))
 }

@@ -1,7 +1,7 @@
 //! Learning a file as one song.
 
 use super::{FilesError, each_frame};
-use crate::analysis::frames::{frames_in, seconds_of};
+use crate::analysis::frames::frames_in;
 use crate::analysis::recognition::{Coder, Probe};
 use crate::channel::{Matches, Notes};
 use crate::library::{Acoustics, Edges, Library, Origin, Take, TapeId, TitleSource};
@@ -148,7 +148,7 @@ fn store(
     same.iter()
         .for_each(|claim| library.merge(song, claim.song));
     library.offer_title(song, &title, TitleSource::File);
-    library.heard(song, seconds_of(frames));
+    library.heard(song);
     Learned {
         song: library.resolve(song),
         title: library.title(song),

@@ -37,8 +37,10 @@ pub enum FilesError {
     TooLong(PathBuf),
     #[error("{} is silent or too short to learn anything from", shown(.0))]
     NothingToLearn(PathBuf),
-    #[error("{0} has under 6 s of music, too little to compare")]
-    NothingToCompare(String),
+    #[error("{} has under 6 s of music, too little to compare", shown(.0))]
+    NothingToCompare(PathBuf),
+    #[error("the sound of song {0} is not known. A new song's is, two minutes after it ends")]
+    NoSound(SongId),
 }
 
 /// A path as one printable line.

@@ -135,21 +135,26 @@ impl Library {
         })
     }
 
-    /// Counts an airing that lasted `seconds`.
-    pub fn heard(&self, id: SongId, seconds: f64) {
+    /// Counts an airing.
+    pub fn heard(&self, id: SongId) {
         let mut catalogue = self.shared.catalogue.write();
         let root = catalogue.resolve(id);
-        let recordings = catalogue
-            .family(id)
-            .filter(|(_, song)| song.take.is_some())
-            .count();
         if let Some(song) = catalogue.edit(root) {
             song.airings += 1;
             song.last_heard = Some(Timestamp::now());
-            // A song that was stored in pieces is longer than any of them.
-            if recordings > 1 {
-                song.seconds = song.seconds.max(seconds);
-            }
+        }
+    }
+
+    /// A song that is stored in pieces lasts at least `seconds`, which may be more than any of them.
+    pub fn lengthen(&self, id: SongId, seconds: f64) {
+        let mut catalogue = self.shared.catalogue.write();
+        let root = catalogue.resolve(id);
+        let pieces = catalogue
+            .family(id)
+            .filter(|(_, song)| song.take.is_some())
+            .count();
+        if let Some(song) = catalogue.edit(root).filter(|_| pieces > 1) {
+            song.seconds = song.seconds.max(seconds);
         }
     }
 
@@ -164,7 +169,7 @@ impl Library {
                 return;
             };
             song.seconds = seconds;
-            song.last_heard = Some(Timestamp::now());
+            song.last_heard.get_or_insert_with(Timestamp::now);
         }
         self.shared.ballots.write().set(id, timbre);
     }

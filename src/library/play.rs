@@ -15,7 +15,7 @@ pub struct Play {
     pub kind: Kind,
     pub song: Option<SongId>,
     pub announced: Option<String>,
-    /// It goes on with the song that an outage broke off, so it is not counted as another play.
+    /// It goes on with the song that an outage or a false cut broke off, so it is not counted as another play.
     pub resumes: bool,
 }
 

@@ -1,7 +1,7 @@
 //! Questions about songs, their sound and their clusters.
 
 use super::catalogue::Catalogue;
-use super::song::FIRST_POOL_ID;
+use super::song::{FIRST_POOL_ID, Song};
 use super::store::plays;
 use super::{Library, LibraryError};
 use crate::analysis::likeness::Sound;
@@ -40,7 +40,15 @@ impl Library {
         let words = Words::new(&filter.text);
         let mut ids: Vec<SongId> = {
             let catalogue = self.shared.catalogue.read();
-            let ids = catalogue.listed().map(|(id, _)| id);
+            // An id that an airing got before it was recognised waits, unplayed, to become an alias.
+            let is_real =
+                |song: &Song| song.take.is_some() || song.plays > 0 || song.is_the_users();
+            let ids = catalogue
+                .listed()
+                .filter(|&(id, song)| {
+                    is_real(song) || catalogue.family(id).any(|(_, song)| is_real(song))
+                })
+                .map(|(id, _)| id);
             let title = |id| catalogue.title(id).map(|title| title.text.as_str());
             ids.filter(|&id| words.is_empty() || words.are_in(title(id)))
                 .collect()

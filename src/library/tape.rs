@@ -70,15 +70,12 @@ impl Tape {
 }
 
 /// The song that is on and the one before it, which differs between channels that meet by chance.
-type Programme = (SongId, Option<SongId>);
+type Programme = (SongId, SongId);
 
 fn programme(labels: &[Label]) -> Option<Programme> {
     let (on, earlier) = labels.split_last()?;
     let before = earlier.iter().rfind(|label| label.kind == Kind::Music);
-    Some((
-        on.song.filter(|_| on.kind == Kind::Music)?,
-        before.and_then(|label| label.song),
-    ))
+    Some((on.song.filter(|_| on.kind == Kind::Music)?, before?.song?))
 }
 
 #[derive(Default)]

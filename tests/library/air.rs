@@ -94,8 +94,11 @@ fn one_song_on_two_channels_is_one_entry_with_the_title_that_either_gave() {
             (&mut relay, part(&audio, 0.0, 70.0 - lag)),
         ]);
         assert_eq!(source.song(), relay.song(), "{lag} s behind");
-        assert_eq!(relay.pipeline.report().relay_of.as_deref(), Some("source"));
-        assert_eq!(source.pipeline.report().relay_of, None);
+        assert_eq!(
+            relay.pipeline.report().relay_of,
+            None,
+            "one song makes no relay"
+        );
         source.finish();
         relay.finish();
         let music = songs(&library, Kind::Music);
@@ -110,6 +113,24 @@ fn one_song_on_two_channels_is_one_entry_with_the_title_that_either_gave() {
             (Some("Band - Song"), &None)
         );
     }
+}
+
+#[test]
+fn a_channel_that_follows_another_into_the_next_song_is_its_relay() {
+    let (library, audio) = (library(), [song(3, 110.0), song(4, 70.0)].concat());
+    let (mut source, mut relay) = (
+        Channel::new(&library, "source"),
+        Channel::new(&library, "relay"),
+    );
+    source.play(part(&audio, 0.0, 2.0));
+    play_together(&mut [
+        (&mut source, part(&audio, 2.0, 180.0)),
+        (&mut relay, part(&audio, 0.0, 178.0)),
+    ]);
+    assert_eq!(relay.pipeline.report().relay_of.as_deref(), Some("source"));
+    assert_eq!(source.pipeline.report().relay_of, None);
+    assert_eq!(source.song(), relay.song());
+    assert_eq!(songs(&library, Kind::Music).len(), 2);
 }
 
 #[test]

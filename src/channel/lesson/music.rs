@@ -5,7 +5,7 @@
 use super::{Lesson, cropped};
 use crate::analysis::frames::{frames_in, seconds_of};
 use crate::channel::hints::WHOLE_SONG;
-use crate::channel::matches::{Claim, Stored};
+use crate::channel::matches::{Claim, Stored, frame_at};
 use crate::channel::naming::{LEAST_PARTIAL_MATCH, SHORTEST_SONG};
 use crate::channel::stretch::{EDGE, were_neighbours};
 use crate::channel::{Frames, length, overlap};
@@ -45,7 +45,7 @@ impl Lesson<'_> {
             _ if !library.is_recorded(song) => learned.hook = self.record(learned.song),
             Some((stored, lock)) if self.holds_two_songs(stored, lock) => {
                 let learned = self.part(stored, lock, own);
-                library.heard(learned.song, seconds_of(length(&self.frames)));
+                library.heard(learned.song);
                 return learned;
             }
             best => self.mend(song, best, own, &mut learned),
@@ -56,8 +56,48 @@ impl Lesson<'_> {
                 library.merge(song, claim.song);
             }
         }
-        library.heard(song, seconds_of(length(&self.frames)));
+        library.heard(song);
+        library.lengthen(song, seconds_of(length(&self.frames)));
         learned
+    }
+
+    /// The song just before this piece, if the piece repeats parts of it: the cut between them was false.
+    pub fn first_part(&self) -> Option<SongId> {
+        let is_refrain = |claim: &&Claim| {
+            claim.best.as_ref().is_some_and(|(stored, lock)| {
+                let is_replay = frame_at(lock, 0.0).abs_diff(self.frames.start as i64) <= EDGE;
+                were_neighbours(&stored.take, &self.take()) && !is_replay
+            })
+        };
+        let songs = self.claims.iter().filter(|claim| claim.kind == Kind::Music);
+        songs
+            .filter(|claim| claim.covered >= LEAST_PARTIAL_MATCH)
+            .find(is_refrain)
+            .map(|claim| claim.song)
+    }
+
+    /// Stores this piece as the rest of `first_part`.
+    pub fn second_part(&self, first_part: SongId, own: Option<SongId>) -> Learned {
+        let library = self.library;
+        let so_far = library.song(first_part).map_or(0.0, |row| row.seconds);
+        let song = self.unrecorded(own);
+        let hook = self
+            .record(song)
+            .filter(|_| seconds_of(length(&self.frames)) > so_far);
+        library.merge(first_part, song);
+        library.lengthen(song, so_far + seconds_of(length(&self.frames)));
+        Learned { song, hook }
+    }
+
+    /// The piece's own id if nothing is stored under it, else a new one.
+    fn unrecorded(&self, own: Option<SongId>) -> SongId {
+        let is_unused = |&own: &SongId| {
+            self.library
+                .known(own)
+                .is_some_and(|known| known.take.is_none())
+        };
+        own.filter(is_unused)
+            .unwrap_or_else(|| self.library.add(Kind::Music))
     }
 
     /// Joins the two parts of a song that an outage came between. They share no audio, so it goes
@@ -112,7 +152,7 @@ impl Lesson<'_> {
     fn part(&self, stored: &Stored, lock: &Lock, own: Option<SongId>) -> Learned {
         let library = self.library;
         let heard = self.place_in(stored, lock);
-        let second = own.unwrap_or_else(|| library.add(Kind::Music));
+        let second = self.unrecorded(own);
         let is_first = heard.start < stored.take.frames - heard.end;
         let (song, other, rest) = match is_first {
             true => (stored.id, second, heard.end..stored.take.frames),
@@ -166,9 +206,7 @@ impl Lesson<'_> {
             .sum::<u64>();
         if added.saturating_sub(already_joined) > MISPLACED_CUT && row.aliases.len() < MOST_ALIASES
         {
-            let unused =
-                own.filter(|&own| library.known(own).is_some_and(|known| known.take.is_none()));
-            learned.song = unused.unwrap_or_else(|| library.add(Kind::Music));
+            learned.song = self.unrecorded(own);
             learned.hook = self.record(learned.song).filter(|_| frames > known_frames);
         }
     }
@@ -209,10 +247,6 @@ impl Lesson<'_> {
         let titles = library.title(song).zip(library.title(claim.song));
         if stored.known.from_file || titles.is_some_and(|(a, b)| a != b) {
             return false;
-        }
-        // The piece itself may be the second part, if it repeats what came before the cut.
-        if were_neighbours(&stored.take, &self.take()) && claim.covered >= LEAST_PARTIAL_MATCH {
-            return true;
         }
         let belongs_with = |other: &Claim| {
             let Some((other, other_lock)) =

@@ -26,7 +26,12 @@ impl Run {
             };
             match (airing.kind, airing.song) {
                 (Kind::Music, Some(song)) => {
-                    let learned = lesson.music(song, airing.own);
+                    // A title of its own speaks for a song of its own.
+                    let first_part = lesson.first_part().filter(|_| airing.named_by.is_none());
+                    let learned = match first_part {
+                        Some(first_part) => lesson.second_part(first_part, airing.own),
+                        None => lesson.music(song, airing.own),
+                    };
                     if let Some(own) = airing.own {
                         library.withdraw_preview(own);
                     }
@@ -39,12 +44,13 @@ impl Run {
                     if let Some(first_part) = airing.after_break {
                         lesson.resume(first_part, learned.song);
                     }
+                    airing.after_break = airing.after_break.or(first_part);
                     hook = learned.hook;
                 }
-                (Kind::Spot, Some(spot)) => library.heard(spot, 0.0),
+                (Kind::Spot, Some(spot)) => library.heard(spot),
                 (Kind::Spot, None) if self.is_new_spot(&frames) => {
                     let spot = lesson.new_spot();
-                    library.heard(spot, 0.0);
+                    library.heard(spot);
                     airing.song = Some(spot);
                 }
                 (Kind::Silence, _) => {}

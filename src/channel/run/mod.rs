@@ -136,9 +136,16 @@ impl Run {
     }
 
     pub fn relay_of(&self) -> Option<String> {
+        // Two stations may play one song at once, but not the same talk or the same next song.
+        let on = self.airings.last()?;
+        let since = if on.kind == Kind::Talk {
+            self.now().saturating_sub(SHORTEST_SONG)
+        } else {
+            on.frames.start
+        };
         let repeated = self
             .matches
-            .repeated_tape()
+            .repeated_tape(since)
             .filter(|tape| self.tape.is_younger_than(tape));
         repeated
             .cloned()

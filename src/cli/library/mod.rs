@@ -174,7 +174,7 @@ fn segment_line(source: &str, row: &SegmentRow) -> String {
         .filter(|&(song, _)| Some(song) != row.song);
     let like = other.map(|(song, vote)| {
         format!(
-            ", {:.0}% like {}",
+            "  {:.0}% like {}",
             100.0 * vote.share,
             name(song, &vote.title)
         )
