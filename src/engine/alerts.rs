@@ -6,6 +6,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 /// A fault must be gone this long to be over, so that a click does not end dead air.
 const RECOVERY_SECONDS: f64 = 3.0;
+/// A song's title and its recognition come within this long of each other.
+const SAME_SONG_SECONDS: f64 = 40.0;
 /// Silence shorter than this is a rest in the programme.
 const REST_SECONDS: f64 = 1.0;
 /// After a suspend or a long failure of the network, a station may rest this long between tries.
@@ -52,7 +54,8 @@ pub(super) struct Alerts {
     raised: BTreeMap<Key, f64>,
     down_seconds: HashMap<ChannelId, f64>,
     /// What each `watch` alert is about.
-    watched: HashMap<ChannelId, Vec<Wanted>>,
+    /// What each `watch` alert stands for, and for how many seconds it has.
+    watched: HashMap<ChannelId, (Vec<Wanted>, f64)>,
     grace_seconds: f64,
     changes: Vec<Change>,
 }
@@ -144,13 +147,18 @@ impl Alerts {
     fn observe_wanted(&mut self, seconds: f64, reading: &Reading) {
         let key = (Some(reading.channel), Alert::Watch);
         if !reading.wanted.is_empty() {
-            let before = self
-                .watched
-                .insert(reading.channel, reading.wanted.clone())
-                .unwrap_or_default();
-            if !before.iter().any(|wanted| reading.wanted.contains(wanted)) {
+            let (reasons, age) = self.watched.entry(reading.channel).or_default();
+            let is_another = !reasons.iter().any(|wanted| reading.wanted.contains(wanted));
+            *age = if is_another { 0.0 } else { *age + seconds };
+            // Later on, a new title is the next song's, come before its cut was found.
+            if *age < SAME_SONG_SECONDS {
+                reasons.clone_from(&reading.wanted);
+            }
+            if is_another {
                 self.clear(key);
             }
+        } else if !self.raised.contains_key(&key) {
+            self.watched.remove(&reading.channel);
         }
         self.latch(
             key,
@@ -359,6 +367,11 @@ mod tests {
             on(&[Wanted::Liked(SongId(2))]),
             [Cleared(watch), Raised(watch)]
         );
+        for _ in 0..5 {
+            assert_eq!(on(&[Wanted::Liked(SongId(2))]), []);
+        }
+        assert_eq!(on(&[Wanted::Liked(SongId(2)), title()]), []);
+        assert_eq!(on(&[title()]), [Cleared(watch), Raised(watch)]);
         assert_eq!(on(&[]), [Cleared(watch)]);
     }
 
