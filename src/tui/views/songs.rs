@@ -85,8 +85,9 @@ impl Songs {
 impl Pane for Songs {
     fn settle(&mut self, link: &mut Link) {
         if let Some(page) = link.songs().ready() {
+            self.cursor.set_total(page.total);
             self.anchor
-                .hold_in_page(&mut self.cursor, page, |row| row.song);
+                .hold(&mut self.cursor, &page.rows, page.offset, |row| row.song);
         }
         let (offset, limit) = self.cursor.wanted();
         link.want(Query::Songs(SongFilter {
