@@ -381,6 +381,9 @@ impl Store {
     fn gone(&self, song: SongId) -> String {
         match self.library.song(song) {
             None => format!("there is no song {song}; `tunewatch songs` lists them"),
+            Some(_) if self.cached_hook(song).is_some() => format!(
+                "the audio of song {song} is gone but for its hook, which the Songs view plays; like it, and its summary is kept when it is next on"
+            ),
             Some(_) => format!(
                 "the audio of song {song} is gone; like it, and its summary is kept when it is next on"
             ),
