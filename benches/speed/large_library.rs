@@ -64,7 +64,7 @@ pub fn fill(home: &Tunewatch, programme: &Programme, size: usize) -> Result<()> 
                 hook: None,
             },
         );
-        library.heard(song);
+        library.heard(song, Timestamp::now());
         library.offer_title(
             song,
             &format!("Band {} - Song {number}", number % 977),

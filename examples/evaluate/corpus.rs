@@ -39,7 +39,7 @@ impl Track {
         let mut command = Command::new("ffmpeg");
         command.args([
             "-v",
-            "error",
+            "fatal",
             "-ss",
             &start.to_string(),
             "-t",
@@ -69,7 +69,7 @@ impl Chain {
         let ffmpeg = |input: &[String], output: &[String], bytes: &[u8]| {
             let mut command = Command::new("ffmpeg");
             command
-                .args(["-v", "error"])
+                .args(["-v", "fatal"])
                 .args(input)
                 .args(["-i", "-"])
                 .args(output)

@@ -7,6 +7,7 @@ use crate::channel::{Matches, Notes};
 use crate::library::{Acoustics, Edges, Library, Origin, Take, TapeId, TitleSource};
 use crate::model::{Kind, SongId};
 use crate::source::file::AudioFile;
+use jiff::Timestamp;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::ops::ControlFlow;
@@ -148,7 +149,7 @@ fn store(
     same.iter()
         .for_each(|claim| library.merge(song, claim.song));
     library.offer_title(song, &title, TitleSource::File);
-    library.heard(song);
+    library.heard(song, Timestamp::now());
     Learned {
         song: library.resolve(song),
         title: library.title(song),

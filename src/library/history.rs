@@ -84,6 +84,8 @@ impl Library {
             for (id, change) in [(old_song, -1), (new_song, 1)] {
                 if let Some(song) = id.and_then(|id| catalogue.edit(id)) {
                     song.plays = song.plays.saturating_add_signed(change);
+                    let started = play.as_ref().filter(|_| change > 0).map(|play| play.start);
+                    song.last_heard = song.last_heard.max(started);
                 }
             }
         }

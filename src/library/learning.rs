@@ -26,7 +26,7 @@ pub struct Known {
     pub longest: u64,
     pub airings: u32,
     pub titled: bool,
-    /// Learned from a file, or named, rated or saved by the user: the air does not recut it.
+    /// Learned from a file, or named, rated or saved by the user: the air takes nothing from it.
     pub settled: bool,
     pub from_file: bool,
 }
@@ -136,12 +136,12 @@ impl Library {
     }
 
     /// Counts an airing.
-    pub fn heard(&self, id: SongId) {
+    pub fn heard(&self, id: SongId, started: Timestamp) {
         let mut catalogue = self.shared.catalogue.write();
         let root = catalogue.resolve(id);
         if let Some(song) = catalogue.edit(root) {
             song.airings += 1;
-            song.last_heard = Some(Timestamp::now());
+            song.last_heard = song.last_heard.max(Some(started));
         }
     }
 

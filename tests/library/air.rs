@@ -139,6 +139,7 @@ fn a_later_airing_completes_a_song_that_was_joined_halfway_or_cut_short() {
     for (start, end) in [(70.0, 120.0), (0.0, 45.0), (0.0, 108.0)] {
         let library = library();
         let first = air(&library, part(&audio, start, end));
+        library.rename(first[0], "Mine").unwrap();
         assert_eq!(air(&library, &audio), first);
         let music = songs(&library, Kind::Music);
         assert!(music.len() == 1 && music[0].seconds > 118.0, "{music:?}");

@@ -11,6 +11,7 @@ use crate::analysis::recognition::{code_at_frame, frame_of_code};
 use crate::library::index::Lock;
 use crate::library::{Acoustics, Edges, Library, Origin, Take, TapeWriter};
 use crate::model::Span;
+use jiff::Timestamp;
 
 /// A piece that is final, and all that is known of it.
 pub(super) struct Lesson<'a> {
@@ -19,6 +20,7 @@ pub(super) struct Lesson<'a> {
     pub notes: &'a Notes,
     pub frames: Frames,
     pub firm: Edges,
+    pub started: Timestamp,
     pub claims: &'a [Claim],
 }
 
@@ -43,15 +45,24 @@ impl Lesson<'_> {
         position(self.frames.start)..position(self.frames.end)
     }
 
-    /// Whether the air may change this recording, and the lock surely says where the piece lies in it.
-    fn may_recut(&self, stored: &Stored, lock: &Lock) -> bool {
-        // Asked anew, since the user may have rated or named the song while it played.
-        let may_change = self
+    /// Whether the recording is as it was, and the lock surely says where the piece lies in it.
+    fn lines_up(&self, stored: &Stored, lock: &Lock) -> bool {
+        let is_unchanged = self
             .library
             .known(stored.id)
-            .is_some_and(|known| known.take == Some(stored.take) && !known.settled);
+            .is_some_and(|known| known.take == Some(stored.take));
         let matched = overlap(&lock.frames, &self.frames);
-        may_change && 10 * matched >= 7 * length(&self.place_in(stored, lock))
+        is_unchanged && 10 * matched >= 7 * length(&self.place_in(stored, lock))
+    }
+
+    /// Whether the air may take anything away from this recording.
+    fn may_recut(&self, stored: &Stored, lock: &Lock) -> bool {
+        // Asked anew, since the user may have rated or named the song while it played.
+        let is_free = self
+            .library
+            .known(stored.id)
+            .is_some_and(|known| !known.settled);
+        is_free && self.lines_up(stored, lock)
     }
 }
 

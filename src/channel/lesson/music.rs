@@ -45,7 +45,7 @@ impl Lesson<'_> {
             _ if !library.is_recorded(song) => learned.hook = self.record(learned.song),
             Some((stored, lock)) if self.holds_two_songs(stored, lock) => {
                 let learned = self.part(stored, lock, own);
-                library.heard(learned.song);
+                library.heard(learned.song, self.started);
                 return learned;
             }
             best => self.mend(song, best, own, &mut learned),
@@ -56,7 +56,7 @@ impl Lesson<'_> {
                 library.merge(song, claim.song);
             }
         }
-        library.heard(song);
+        library.heard(song, self.started);
         library.lengthen(song, seconds_of(length(&self.frames)));
         learned
     }
@@ -185,13 +185,13 @@ impl Lesson<'_> {
         let only_recording =
             best.filter(|(stored, _)| stored.take.frames.abs_diff(known_frames) <= 1);
         let added = match only_recording {
-            Some((stored, lock)) if self.may_recut(stored, lock) => {
+            Some((stored, lock)) if self.lines_up(stored, lock) => {
                 let heard = self.place_in(stored, lock);
                 let added = frames.saturating_sub(length(&heard));
                 let is_whole = length(&heard) + 2 * EDGE >= stored.take.frames;
                 if is_whole && (2 * EDGE..=MISPLACED_CUT).contains(&added) {
                     learned.hook = self.record(stored.id);
-                } else if added < 2 * EDGE {
+                } else if added < 2 * EDGE && self.may_recut(stored, lock) {
                     self.trim(stored, &heard);
                 }
                 added

@@ -23,7 +23,7 @@ impl Lesson<'_> {
         library.mark_spot(spot);
         if !library.is_recorded(spot) {
             library.record(spot, self.codes_only());
-            library.heard(spot);
+            library.heard(spot, self.started);
         }
         // The pool must not answer for it any more.
         if let Some((stored, lock)) =

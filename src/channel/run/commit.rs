@@ -7,6 +7,7 @@ use crate::channel::matches::Target;
 use crate::channel::{ChannelEvent, Frames, length, overlap};
 use crate::library::{Edges, Label};
 use crate::model::{Kind, Ticks};
+use jiff::Timestamp;
 
 impl Run {
     pub(super) fn commit(&mut self, airing: &mut Airing, firm: Edges, context: &mut Context) {
@@ -22,6 +23,7 @@ impl Run {
                 notes: &self.notes,
                 frames: frames.clone(),
                 firm,
+                started: airing.started.unwrap_or_else(Timestamp::now),
                 claims: &claims,
             };
             match (airing.kind, airing.song) {
@@ -47,10 +49,10 @@ impl Run {
                     airing.after_break = airing.after_break.or(first_part);
                     hook = learned.hook;
                 }
-                (Kind::Spot, Some(spot)) => library.heard(spot),
+                (Kind::Spot, Some(spot)) => library.heard(spot, lesson.started),
                 (Kind::Spot, None) if self.is_new_spot(&frames) => {
                     let spot = lesson.new_spot();
-                    library.heard(spot);
+                    library.heard(spot, lesson.started);
                     airing.song = Some(spot);
                 }
                 (Kind::Silence, _) => {}
