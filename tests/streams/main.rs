@@ -16,3 +16,10 @@ mod outages;
 mod refusals;
 mod splits;
 mod transports;
+
+/// The fuzzer made this file from a fragmented MP4 of a tone.
+#[test]
+fn an_mp4_whose_samples_lie_past_any_file_is_refused() {
+    let bytes = include_bytes!("fixtures/far-offset.m4a").to_vec();
+    assert!(tunewatch::source::file::AudioFile::from_bytes("far.m4a", bytes).is_err());
+}

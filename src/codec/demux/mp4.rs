@@ -5,6 +5,7 @@ use super::{Item, Output, id3};
 use crate::codec::{Codec, CodecError, Format, aac, field, flac, mpeg, opus};
 use crate::model::Ticks;
 use std::io::{Cursor, Read, Seek};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use symphonia::core::codecs::CodecParameters;
 use symphonia::core::codecs::audio::{AudioCodecParameters, well_known::*};
 use symphonia::core::formats::FormatReader;
@@ -140,7 +141,9 @@ impl Track {
     fn read(&mut self, output: &mut Output) -> Result<bool, CodecError> {
         // An error is where a file was cut short. What came before it is still good.
         let next = || {
-            let packet = self.reader.next_packet().ok()??;
+            // symphonia panics at a sample whose offset is past 2^63.
+            let read = catch_unwind(AssertUnwindSafe(|| self.reader.next_packet()));
+            let packet = read.ok()?.ok()??;
             self.bytes_left = self
                 .bytes_left
                 .checked_sub(packet.data.len().max(1) as u64)?;
