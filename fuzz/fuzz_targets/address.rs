@@ -13,7 +13,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         .flatten()
     {
         assert!(address.with_password().starts_with("http"));
-        if address.with_password().contains("%53ECRET") && !text.contains("ECRET") {
+        if address.with_password().contains("%53ECRET")
+            && !text.replace(['\t', '\r', '\n'], "").contains("ECRET")
+        {
             assert!(address.with_password().contains("@home.test/"));
             assert!(!address.to_string().contains("ECRET"));
         }
