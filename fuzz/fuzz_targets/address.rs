@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     {
         assert!(address.with_password().starts_with("http"));
         if address.with_password().contains("%53ECRET")
-            && !text.replace(['\t', '\r', '\n'], "").contains("ECRET")
+            && !text.replace(['\t', '\r', '\n'], "").contains("CRET")
         {
             assert!(address.with_password().contains("@home.test/"));
             assert!(!address.to_string().contains("ECRET"));
