@@ -4,7 +4,7 @@
 
 use anyhow::{Context, Result};
 use tunewatch::channel::{ChannelEvent, Pipeline, PipelineOptions};
-use tunewatch::codec::Decoder;
+use tunewatch::codec::{Decoder, Purpose};
 use tunewatch::library::Library;
 use tunewatch::model::Voter;
 use tunewatch::source::{Address, Network, Station, StationEvent, Traffic};
@@ -30,7 +30,9 @@ async fn main() -> Result<()> {
             StationEvent::Connected(_) => println!("live"),
             StationEvent::Offline(cause) => println!("offline: {cause}"),
             StationEvent::Gap => pipeline.interrupt(),
-            StationEvent::Format(format) => decoder = Some(Decoder::new(&format)?),
+            StationEvent::Format(format) => {
+                decoder = Some(Decoder::new(&format, Purpose::Analysis)?)
+            }
             StationEvent::Title(title) => pipeline.announce(&title.text, title.advert),
             StationEvent::Packets(packets) => {
                 let Some(decoder) = &mut decoder else {
@@ -38,9 +40,8 @@ async fn main() -> Result<()> {
                 };
                 for packet in packets {
                     mono.clear();
-                    let sample_rate =
-                        decoder.decode_mono(&packet.bytes, packet.duration, &mut mono);
-                    pipeline.push(&mono, sample_rate);
+                    decoder.decode(&packet, &mut mono);
+                    pipeline.push(&mono, decoder.audio(&mono).sample_rate);
                 }
             }
         }

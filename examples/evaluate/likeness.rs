@@ -78,7 +78,7 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn clip(track: &Track, place: f64) -> Result<Clip> {
-    let seconds = AudioFile::open(&track.path)?.seconds().unwrap_or_default();
+    let seconds = AudioFile::open(&track.path)?.into_seconds()?;
     let plain = track.decode((seconds - CLIP_SECONDS).max(0.0) * place, CLIP_SECONDS)?;
     let aired = Chain::Aired(1.0).apply(&plain)?;
     let start = |samples: &[f32]| hear(&samples[..samples.len().min(10 * RATE as usize)]);

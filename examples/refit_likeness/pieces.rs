@@ -28,13 +28,11 @@ pub struct Excerpt {
 impl Excerpt {
     /// Nothing for a short file, which is a jingle or a sound effect.
     pub fn read(path: &Path) -> Result<Option<Self>> {
-        let mut file = AudioFile::open(path)?;
-        let Some(seconds) = file
-            .seconds()
-            .filter(|&seconds| seconds >= SHORTEST_SECONDS)
-        else {
+        let seconds = AudioFile::open(path)?.into_seconds()?;
+        if seconds < SHORTEST_SECONDS {
             return Ok(None);
-        };
+        }
+        let mut file = AudioFile::open(path)?;
         file.skip_to((seconds - EXCERPT_SECONDS).max(0.0) / 2.0);
         Self::of(file).map(Some)
     }

@@ -1,6 +1,6 @@
 //! What the fuzz targets share.
 
-use tunewatch::codec::{self, Decoder, Demuxer, Item, Packet};
+use tunewatch::codec::{self, Decoder, Demuxer, Item, Packet, Purpose};
 
 /// Decoding is slow, and a few packets of each run reach all that the bytes can choose.
 const PACKETS_DECODED: usize = 8;
@@ -16,13 +16,17 @@ pub fn check_stream(bytes: &[u8]) {
 /// Decodes and saves the start of each run.
 pub fn play(items: &[Item]) {
     for pair in items.windows(2) {
-        if let [Item::Format(format), Item::Packets(packets)] = pair
-            && let Ok(mut decoder) = Decoder::new(format)
-        {
+        if let [Item::Format(format), Item::Packets(packets)] = pair {
             let packets = packets.iter().take(PACKETS_DECODED);
-            for packet in packets.clone() {
-                let audio = decoder.decode(&packet.bytes, packet.duration);
-                assert!(audio.samples.iter().all(|sample| sample.is_finite()));
+            for purpose in [Purpose::Analysis, Purpose::Listening] {
+                let Ok(mut decoder) = Decoder::new(format, purpose) else {
+                    return;
+                };
+                let mut samples = Vec::new();
+                for packet in packets.clone() {
+                    decoder.decode(packet, &mut samples);
+                }
+                assert!(samples.iter().all(|sample| sample.is_finite()));
             }
             codec::write(
                 format,

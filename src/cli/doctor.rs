@@ -6,7 +6,7 @@ use super::stations::online;
 use crate::config::{Entry, Home, Origin, OutputChoice, Settings, Stations};
 use crate::protocol::Query;
 use crate::source::{self, Network};
-use crate::{codec, sound, tui};
+use crate::{sound, tui};
 use anyhow::{Result, bail};
 use serde::Serialize;
 use std::collections::VecDeque;
@@ -162,13 +162,8 @@ async fn try_station(entry: Entry, network: Network) -> Result<String> {
         }
         Origin::Stream(address) => {
             let probe = source::probe(&network, &address, entry.charset, PROBE_SECONDS).await?;
-            let limit = if probe.core_only {
-                format!(". {}", codec::CORE_ONLY_REMEDY)
-            } else {
-                String::new()
-            };
             Ok(format!(
-                "{}, {:.0} kbit/s, {}{limit}",
+                "{}, {:.0} kbit/s, {}",
                 probe.codec,
                 probe.kbps,
                 source::daily_cost(probe.kbps)

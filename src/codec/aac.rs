@@ -6,9 +6,6 @@
 use super::{Codec, CodecError, Format};
 use symphonia::core::io::{BitReaderLtr, ReadBitsLtr};
 
-/// Whether this build decodes band replication, parametric stereo and surround sound.
-pub const FULL_DECODER: bool = cfg!(feature = "fdk-aac");
-
 pub const SAMPLES_PER_BLOCK: usize = 1024;
 const SAMPLE_RATES: [u32; 12] = [
     96_000, 88_200, 64_000, 48_000, 44_100, 32_000, 24_000, 22_050, 16_000, 12_000, 11_025, 8_000,
@@ -37,13 +34,13 @@ impl Core {
     pub fn format(self, high_efficiency: bool) -> Result<Format, CodecError> {
         let mut channels = match self.layout {
             0 => return Err(CodecError::Unsupported("AAC with a custom channel layout")),
-            3.. if !FULL_DECODER => return Err(CodecError::SurroundAac),
             7 => 8,
             count => usize::from(count),
         };
         let mut sample_rate = self.sample_rate();
-        if high_efficiency && FULL_DECODER {
+        if high_efficiency {
             sample_rate *= 2;
+            // One channel may carry parametric stereo.
             channels = channels.max(2);
         }
         let config = u16::from(LOW_COMPLEXITY) << 11

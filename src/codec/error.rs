@@ -3,11 +3,6 @@
 pub enum CodecError {
     #[error("{0} is not supported; use MP3, AAC, Vorbis, Opus, FLAC or WAV")]
     Unsupported(&'static str),
-    #[error(
-        "AAC with more than two channels needs tunewatch built with `--features fdk-aac`; \
-         or use a stereo version"
-    )]
-    SurroundAac,
     #[error("there is no audio track in it; use a version that has sound")]
     NoAudioTrack,
     #[error("its {0} is damaged, so no audio can be read; try another copy")]

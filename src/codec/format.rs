@@ -7,10 +7,6 @@ use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::ops::RangeInclusive;
 
-/// What to tell a user whose station is [`Format::core_only`].
-pub const CORE_ONLY_REMEDY: &str = "HE-AAC plays without its treble; choose the station's MP3 \
-    stream, or build tunewatch with `--features fdk-aac`";
-
 /// Wider than any real audio, and narrow enough that a false header cannot ask for much memory.
 const SAMPLE_RATES: RangeInclusive<u32> = 4_000..=384_000;
 const CHANNELS: RangeInclusive<usize> = 1..=32;
@@ -106,11 +102,6 @@ impl Format {
     pub(super) fn samples_in(&self, duration: Ticks) -> usize {
         samples_in(duration, self.sample_rate)
     }
-
-    /// Whether this is HE-AAC of which this build decodes only the lower half of the spectrum.
-    pub fn core_only(&self) -> bool {
-        self.high_efficiency && !super::aac::FULL_DECODER
-    }
 }
 
 /// Rounds up, to undo the rounding down of a duration at a rate that ticks do not divide.
@@ -121,9 +112,8 @@ pub(super) fn samples_in(duration: Ticks, sample_rate: u32) -> usize {
 impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let family = if self.high_efficiency { "HE-" } else { "" };
-        let core = if self.core_only() { " (core only)" } else { "" };
         let kilohertz = f64::from(self.sample_rate) / 1000.0;
-        write!(f, "{family}{}{core}, {kilohertz} kHz, ", self.codec)?;
+        write!(f, "{family}{}, {kilohertz} kHz, ", self.codec)?;
         match self.channels {
             1 => f.write_str("mono"),
             2 => f.write_str("stereo"),

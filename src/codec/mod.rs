@@ -16,10 +16,10 @@ mod pcm;
 mod vorbis;
 mod write;
 
-pub use decode::{Audio, Decoder};
+pub use decode::{Audio, Decoder, Purpose};
 pub use demux::{Demuxer, Item, Mp4File};
 pub use error::CodecError;
-pub use format::{CORE_ONLY_REMEDY, Codec, Format, Packet};
+pub use format::{Codec, Format, Packet};
 pub use pcm::wav_header;
 pub use write::{Written, write};
 

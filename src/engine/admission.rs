@@ -1,7 +1,6 @@
 //! Changes to the stations file, the same from the command line and from the screen. Each gives a
 //! line that tells the user what happened.
 
-use crate::codec::CORE_ONLY_REMEDY;
 use crate::config::{ConfigError, DirectorySettings, Entry, Home, Origin, Stations};
 use crate::source::directory::{Directory, Found};
 use crate::source::{self, Address, Network};
@@ -41,13 +40,8 @@ impl NewStation {
         let probe = source::probe(network, &self.address, self.charset, PROBE_SECONDS).await?;
         let name = self.write(home, listed_name.or(probe.name))?;
         let cost = source::daily_cost(probe.kbps);
-        let limit = if probe.core_only {
-            format!(" {CORE_ONLY_REMEDY}")
-        } else {
-            String::new()
-        };
         Ok(format!(
-            "Added {name}: {} at {:.0} kbit/s, which costs {cost} while it is monitored.{limit}",
+            "Added {name}: {} at {:.0} kbit/s, which costs {cost} while it is monitored.",
             probe.codec, probe.kbps
         ))
     }

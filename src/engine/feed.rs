@@ -4,7 +4,7 @@
 //! it all, so the cost per batch is paid rarely however small the station's packets are.
 
 use crate::channel::{ChannelEvent, Pipeline, Report, Segment};
-use crate::codec::{Decoder, Format, Packet};
+use crate::codec::{Decoder, Format, Packet, Purpose};
 use crate::model::{SongId, Ticks};
 use crate::rewind::{Buffer, Samples};
 use crate::source::Title;
@@ -187,7 +187,7 @@ impl Feed {
             match arrival {
                 Arrival::Format(format) => {
                     *self.stream.lock() = self
-                        .guard_decoder(|| Decoder::new(&format).ok())
+                        .guard_decoder(|| Decoder::new(&format, Purpose::Analysis).ok())
                         .map(|decoder| (format, decoder));
                 }
                 Arrival::Packets(packets) => {
@@ -233,9 +233,11 @@ impl Feed {
                     .map_or(packets.len(), |last| last + 1),
             );
             mono.clear();
-            let decode =
-                |packet: &Packet| decoder.decode_mono(&packet.bytes, packet.duration, mono);
-            match self.guard_decoder(|| step.iter().map(decode).reduce(|_, rate| rate)) {
+            let decode = || {
+                step.iter().for_each(|packet| decoder.decode(packet, mono));
+                Some(decoder.audio(mono).sample_rate)
+            };
+            match self.guard_decoder(decode) {
                 Some(sample_rate) => {
                     let mut pipeline = self.pipeline.lock();
                     self.buffer.push(pipeline.now(), format, step);

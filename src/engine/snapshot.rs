@@ -5,7 +5,6 @@ use super::channel::Channel;
 use super::handle::ClientId;
 use super::listening::Place;
 use crate::analysis::likeness::Sound;
-use crate::codec::CORE_ONLY_REMEDY;
 use crate::model::SongId;
 use crate::protocol::*;
 use crate::sound::OutputChoice;
@@ -201,10 +200,6 @@ impl Engine {
             error: channel.error.clone(),
             input: !channel.entry.is_stream(),
             playing: reference.playing == Some(channel.id),
-            core_only: channel
-                .format
-                .as_ref()
-                .is_some_and(|format| format.core_only()),
             kind: on.map(|on| on.kind),
             song: on.and_then(|on| on.song),
             title: on.and_then(|on| on.title.clone()),
@@ -262,11 +257,7 @@ impl Engine {
         ChannelDetail {
             source: channel.entry.origin.to_string(),
             format: channel.format.as_ref().map(ToString::to_string),
-            note: row
-                .core_only
-                .then_some(CORE_ONLY_REMEDY)
-                .or(own_output)
-                .map(str::to_owned),
+            note: own_output.map(str::to_owned),
             recent_votes: feed
                 .iter()
                 .flat_map(|feed| feed.recent_votes())

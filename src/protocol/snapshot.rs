@@ -103,8 +103,6 @@ pub struct ChannelRow {
     /// Whether it is a sound card.
     pub input: bool,
     pub playing: bool,
-    /// Whether only the dull core of an HE-AAC stream can be played.
-    pub core_only: bool,
     /// `None` until a few seconds were heard.
     pub kind: Option<Kind>,
     pub song: Option<SongId>,

@@ -3,7 +3,7 @@
 use super::buffer::Buffer;
 use super::samples::Samples;
 use super::store::Cursor;
-use crate::codec::{Decoder, Format, Packet};
+use crate::codec::{Decoder, Format, Packet, Purpose};
 use crate::model::Ticks;
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -64,7 +64,7 @@ impl Reader {
     pub fn open(buffer: &Buffer, mut at: Ticks) -> Option<Self> {
         loop {
             let packets = Packets::open(buffer, at)?;
-            if let Ok(decoder) = Decoder::new(packets.format()) {
+            if let Ok(decoder) = Decoder::new(packets.format(), Purpose::Listening) {
                 return Some(Self {
                     packets,
                     decoder,
@@ -84,10 +84,11 @@ impl Reader {
     pub fn read(&mut self) -> Option<Samples> {
         loop {
             let (start, packet) = self.packets.next()?;
-            let audio = self.decoder.decode(&packet.bytes, packet.duration);
+            let mut samples = Vec::new();
+            self.decoder.decode(&packet, &mut samples);
             let end = start + packet.duration;
             if end > self.position {
-                let mut audio = Samples::from(audio);
+                let mut audio = Samples::from(self.decoder.audio(&samples));
                 audio.crop(self.position - start, packet.duration);
                 self.position = end;
                 return Some(audio);

@@ -1,10 +1,10 @@
 //! Audio files, read through the same demuxer and decoders as stations.
 
-use crate::codec::{Audio, CodecError, Decoder, Demuxer, Format, Item, Mp4File, Packet};
+use crate::codec::{Audio, CodecError, Decoder, Demuxer, Format, Item, Mp4File, Packet, Purpose};
 use crate::model::Ticks;
 use crate::text;
 use lofty::config::{ParseOptions, ParsingMode};
-use lofty::file::{AudioFile as _, TaggedFile, TaggedFileExt};
+use lofty::file::{TaggedFile, TaggedFileExt};
 use lofty::tag::Accessor;
 use std::collections::VecDeque;
 use std::fs::File;
@@ -173,7 +173,6 @@ impl Packets {
 pub struct AudioFile {
     path: PathBuf,
     title: String,
-    seconds: Option<f64>,
     packets: Packets,
     decoder: Option<(Arc<Format>, Decoder)>,
     /// Where the next packet starts.
@@ -215,8 +214,6 @@ impl AudioFile {
         Ok(Self {
             path: path.to_owned(),
             title: title.unwrap_or_else(stem),
-            seconds: (tagged.map(|file| file.properties().duration().as_secs_f64()))
-                .filter(|&seconds| seconds > 0.0),
             packets,
             decoder: None,
             packet_start: Ticks::ZERO,
@@ -230,9 +227,11 @@ impl AudioFile {
         &self.title
     }
 
-    /// The length that the headers give, which may be an estimate.
-    pub fn seconds(&self) -> Option<f64> {
-        self.seconds
+    /// The file's length, which takes reading the rest of it but no decoding.
+    pub fn into_seconds(mut self) -> Result<f64, FileError> {
+        self.wanted_from = Ticks(u64::MAX);
+        self.next_mono()?;
+        Ok(self.packet_start.seconds())
     }
 
     /// Where the next chunk starts, in seconds.
@@ -247,26 +246,22 @@ impl AudioFile {
 
     /// The next fraction of a second as one channel. The rate may change between chunks.
     pub fn next_mono(&mut self) -> Result<Option<Audio<'_>>, FileError> {
-        self.next_chunk(true)
+        self.next_chunk(Purpose::Analysis)
     }
 
     /// The next fraction of a second as one or two channels.
     pub fn next_audio(&mut self) -> Result<Option<Audio<'_>>, FileError> {
-        self.next_chunk(false)
+        self.next_chunk(Purpose::Listening)
     }
 
-    fn next_chunk(&mut self, mono: bool) -> Result<Option<Audio<'_>>, FileError> {
-        self.fill(mono).map_err(|cause| cause.at(&self.path))?;
+    fn next_chunk(&mut self, purpose: Purpose) -> Result<Option<Audio<'_>>, FileError> {
+        self.fill(purpose).map_err(|cause| cause.at(&self.path))?;
         let run = self.decoder.as_ref().filter(|_| !self.samples.is_empty());
-        Ok(run.map(|(format, _)| Audio {
-            samples: &self.samples,
-            sample_rate: format.sample_rate,
-            channels: if mono { 1 } else { format.channels.min(2) },
-        }))
+        Ok(run.map(|(_, decoder)| decoder.audio(&self.samples)))
     }
 
     /// Decodes packets of one run into `samples`.
-    fn fill(&mut self, mono: bool) -> Result<(), Cause> {
+    fn fill(&mut self, purpose: Purpose) -> Result<(), Cause> {
         self.samples.clear();
         while self.samples.len() < CHUNK_SAMPLES
             && let Some((format, packet)) = self.packets.peek()?
@@ -278,19 +273,17 @@ impl AudioFile {
                 let decoder = match &mut self.decoder {
                     Some((current, decoder)) if Arc::ptr_eq(current, format) => decoder,
                     _ if !self.samples.is_empty() => break,
-                    other => &mut other.insert((Arc::clone(format), Decoder::new(format)?)).1,
+                    other => {
+                        &mut other
+                            .insert((Arc::clone(format), Decoder::new(format, purpose)?))
+                            .1
+                    }
                 };
-                let mut channels = 1;
-                if mono {
-                    decoder.decode_mono(&packet.bytes, packet.duration, &mut self.samples);
-                } else {
-                    let audio = decoder.decode(&packet.bytes, packet.duration);
-                    self.samples.extend_from_slice(audio.samples);
-                    channels = audio.channels;
-                }
-                let unwanted = (self.wanted_from - self.packet_start).samples(format.sample_rate);
+                decoder.decode(packet, &mut self.samples);
+                let audio = decoder.audio(&self.samples);
+                let unwanted = (self.wanted_from - self.packet_start).samples(audio.sample_rate);
                 self.samples
-                    .drain(..self.samples.len().min(unwanted * channels));
+                    .drain(..audio.samples.len().min(unwanted * audio.channels));
             }
             self.packet_start = end;
             self.packets.ready.pop_front();
@@ -303,6 +296,7 @@ impl AudioFile {
 fn read_tags(source: &mut Box<dyn MediaSource>) -> Option<TaggedFile> {
     let options = ParseOptions::new()
         .read_cover_art(false)
+        .read_properties(false)
         .parsing_mode(ParsingMode::Relaxed);
     let probe = lofty::probe::Probe::new(BufReader::new(source)).options(options);
     probe.guess_file_type().ok()?.read().ok()

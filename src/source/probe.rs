@@ -3,7 +3,7 @@
 use super::http::Client;
 use super::open::open;
 use super::{Address, Network, SourceError, StationEvent, Transport};
-use crate::codec::{CORE_ONLY_REMEDY, Codec, Decoder, Format};
+use crate::codec::{Codec, Decoder, Format, Purpose};
 use crate::model::Ticks;
 use crate::text::Charset;
 use serde::{Deserialize, Serialize};
@@ -26,7 +26,6 @@ pub struct Probe {
     pub codec: Codec,
     pub sample_rate: u32,
     pub channels: usize,
-    pub core_only: bool,
     /// Of the audio alone, without what its container adds.
     pub kbps: f64,
     pub audio_seconds: f64,
@@ -66,12 +65,15 @@ pub async fn probe(
         };
         match (event, &mut run) {
             (StationEvent::Format(format), _) => {
-                run = Some((Arc::clone(&format), Decoder::new(&format)?))
+                run = Some((
+                    Arc::clone(&format),
+                    Decoder::new(&format, Purpose::Analysis)?,
+                ))
             }
             (StationEvent::Packets(packets), Some((_, decoder))) => {
                 for packet in packets {
                     samples.clear();
-                    decoder.decode_mono(&packet.bytes, packet.duration, &mut samples);
+                    decoder.decode(&packet, &mut samples);
                     decodes |= decoder.has_decoded();
                     length += packet.duration;
                     bytes += packet.bytes.len();
@@ -101,7 +103,6 @@ pub async fn probe(
         codec: format.codec,
         sample_rate: format.sample_rate,
         channels: format.channels,
-        core_only: format.core_only(),
         kbps: (bytes as f64 * 0.008 / length.seconds()).round(),
         audio_seconds: length.seconds(),
         titles,
@@ -128,9 +129,6 @@ impl fmt::Display for Probe {
         write!(f, "Heard   {:.1} s", self.audio_seconds)?;
         for title in &self.titles {
             write!(f, "\nTitle   {title}")?;
-        }
-        if self.core_only {
-            write!(f, "\nNote    {CORE_ONLY_REMEDY}")?;
         }
         Ok(())
     }

@@ -59,6 +59,7 @@ fn files_decode_as_ffmpeg_decodes_them() {
         "-af pan=5.1|FL=c0|FR=c1|FC=c1|LFE=c0|BL=c1|BR=c0 -c:a libvorbis -f ogg",
         "-af pan=5.1|FL=c0|FR=c1|FC=c1|LFE=c0|BL=c1|BR=c0 -c:a libopus -f ogg",
         "-af pan=5.1|FL=c0|FR=c1|FC=c1|LFE=c0|BL=c1|BR=c0 -c:a flac -f flac",
+        "-af pan=5.1|FL=c0|FR=c1|FC=c1|LFE=c0|BL=c1|BR=c0 -c:a aac -b:a 448k -f adts",
         "-c:a aac -f ipod",
     ] {
         let path = file(options);
@@ -195,7 +196,7 @@ fn a_splice_costs_only_the_audio_around_it() {
 
 /// No free encoder makes HE-AAC, so this adds to each frame the element that marks it.
 #[test]
-fn he_aac_is_told_from_plain_aac() {
+fn he_aac_is_analysed_from_its_core_and_heard_at_twice_that_rate() {
     let items = demux(&encoded(&format!("-ar 22050 {AAC}")));
     let Item::Format(plain) = &items[0] else {
         unreachable!()
@@ -216,33 +217,28 @@ fn he_aac_is_told_from_plain_aac() {
         (bytes.collect::<Vec<u8>>(), packet.duration)
     });
     let blocks: Vec<_> = blocks.collect();
-    let marked = demux(
-        &codec::write(
-            plain,
-            blocks
-                .iter()
-                .map(|(bytes, duration)| (&bytes[..], *duration)),
-        )
-        .bytes,
-    );
+    let bytes = codec::write(
+        plain,
+        blocks
+            .iter()
+            .map(|(bytes, duration)| (&bytes[..], *duration)),
+    )
+    .bytes;
+    let marked = demux(&bytes);
     let Item::Format(format) = &marked[0] else {
         unreachable!()
     };
-    assert!(format.to_string().starts_with("HE-AAC") && !plain.core_only());
-    assert_eq!(format.core_only(), !cfg!(feature = "fdk-aac"));
-}
+    assert_eq!(plain.to_string(), "AAC, 22.05 kHz, stereo");
+    assert_eq!(format.to_string(), "HE-AAC, 44.1 kHz, stereo");
+    assert_eq!(mono(&marked), mono(&items));
 
-#[test]
-fn surround_aac_plays_with_the_full_decoder_and_else_says_so() {
-    let path = file(&format!("-af pan=5.1|FL=c0|FR=c1 {AAC}"));
-    match AudioFile::open(&path) {
-        Ok(mut file) => assert!(
-            read(&mut file, false)
-                .iter()
-                .any(|sample| sample.abs() > 0.01)
-        ),
-        Err(error) => assert!(!cfg!(feature = "fdk-aac") && error.to_string().contains("fdk-aac")),
-    }
+    let heard = read(&mut AudioFile::from_bytes("", bytes).unwrap(), false);
+    let core = mono(&items);
+    assert_eq!(heard.len(), 2 * 2 * core.len());
+    let every_other: Vec<f32> = mean_of_pairs(&heard).into_iter().step_by(2).collect();
+    // Replication delays the sound by its filter banks.
+    let found = (0..1000).map(|delay| fidelity(&every_other[delay..][..8000], &core));
+    assert!(found.fold(f32::MIN, f32::max) > 10.0);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::Duration;
-use tunewatch::codec::{Decoder, Demuxer, Item, Packet};
+use tunewatch::codec::{Decoder, Demuxer, Item, Packet, Purpose};
 use tunewatch::source::{
     self, Address, Network, Probe, SourceError, Station, StationEvent, Traffic,
 };
@@ -99,10 +99,10 @@ pub fn mono(items: &[Item]) -> Vec<f32> {
     let (mut decoder, mut samples) = (None, Vec::new());
     for item in items {
         match (item, &mut decoder) {
-            (Item::Format(format), _) => decoder = Decoder::new(format).ok(),
+            (Item::Format(format), _) => decoder = Decoder::new(format, Purpose::Analysis).ok(),
             (Item::Packets(packets), Some(decoder)) => {
                 for packet in packets {
-                    decoder.decode_mono(&packet.bytes, packet.duration, &mut samples);
+                    decoder.decode(packet, &mut samples);
                 }
             }
             _ => {}

@@ -1,5 +1,6 @@
 //! Any number of channels down to one or two.
 
+use multiversion::multiversion;
 use std::f32::consts::FRAC_1_SQRT_2;
 
 /// Where each channel belongs, for three to eight channels: `L`eft or `R`ight at the front, `l` or
@@ -27,9 +28,14 @@ pub fn append(input: &[f32], from: usize, order: &Order, to: usize, output: &mut
     match (from, to) {
         (1, 1) | (2, 2) => output.extend_from_slice(input),
         (1, _) => output.extend(input.iter().flat_map(|&sample| [sample; 2])),
-        (2, _) => output.extend(input.as_chunks().0.iter().map(|[l, r]| 0.5 * (l + r))),
+        (2, _) => append_means(input.as_chunks().0, output),
         _ => append_surround(input, from, order, to, output),
     }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn append_means(pairs: &[[f32; 2]], output: &mut Vec<f32>) {
+    output.extend(pairs.iter().map(|[left, right]| 0.5 * (left + right)));
 }
 
 fn append_surround(input: &[f32], from: usize, order: &Order, to: usize, output: &mut Vec<f32>) {

@@ -1,15 +1,14 @@
 //! Packets to samples, behind one interface for every codec.
 
-#[cfg(feature = "fdk-aac")]
-mod fraunhofer;
+mod extended_aac;
 mod mix;
 mod mpeg;
 mod opus;
 mod planar;
 
 use super::format::samples_in;
-use super::{Codec, CodecError, Format};
-use crate::model::Ticks;
+use super::{Codec, CodecError, Format, Packet};
+use multiversion::multiversion;
 
 /// Lossy codecs overshoot full scale a little. Anything past this is damage, not sound.
 const MAX_AMPLITUDE: f32 = 4.0;
@@ -24,14 +23,23 @@ pub struct Audio<'a> {
     pub channels: usize,
 }
 
+/// What the samples are for, which decides how much work goes into them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// The mean of the channels, and of HE-AAC only the core.
+    Analysis,
+    /// The whole spectrum, in one or two channels.
+    Listening,
+}
+
 trait Backend: Send {
     /// Appends the packet's sound, mixed to one or two interleaved `channels`. A bad packet
     /// appends nothing.
     fn decode(&mut self, packet: &[u8], channels: usize, output: &mut Vec<f32>);
 }
 
-/// Decodes one run of packets, either in full or as mono. Every packet gives exactly its duration,
-/// a bad one as silence, so time never drifts.
+/// Decodes one run of packets. Every packet gives exactly its duration, a bad one as silence, so
+/// time never drifts.
 pub struct Decoder {
     backend: Box<dyn Backend>,
     sample_rate: u32,
@@ -40,71 +48,68 @@ pub struct Decoder {
     /// lead-in. After that it is padding.
     started: bool,
     has_decoded: bool,
-    samples: Vec<f32>,
 }
 
 impl Decoder {
-    pub fn new(format: &Format) -> Result<Self, CodecError> {
+    pub fn new(format: &Format, purpose: Purpose) -> Result<Self, CodecError> {
+        let channels = match purpose {
+            Purpose::Analysis => 1,
+            Purpose::Listening => format.channels.min(2),
+        };
+        let is_surround = format.channels > 2;
+        let core_only = format.high_efficiency && purpose == Purpose::Analysis && !is_surround;
         let backend: Box<dyn Backend> = match format.codec {
             Codec::Mp3 | Codec::Mp2 => Box::new(mpeg::Mpeg::default()),
-            #[cfg(feature = "fdk-aac")]
-            Codec::Aac if format.high_efficiency || format.channels > 2 => {
-                Box::new(fraunhofer::Fraunhofer::new(format)?)
+            Codec::Aac if (format.high_efficiency || is_surround) && !core_only => {
+                Box::new(extended_aac::ExtendedAac::new(format)?)
             }
-            Codec::Opus => Box::new(opus::Opus::new(format)?),
+            Codec::Opus => Box::new(opus::Opus::new(format, channels)?),
             Codec::Aac | Codec::Vorbis | Codec::Flac | Codec::Pcm => {
                 Box::new(planar::Planar::new(format)?)
             }
         };
         Ok(Self {
             backend,
-            sample_rate: format.sample_rate,
-            channels: format.channels.min(2),
+            sample_rate: format.sample_rate / if core_only { 2 } else { 1 },
+            channels,
             started: false,
             has_decoded: false,
-            samples: Vec::new(),
         })
     }
 
-    pub fn decode(&mut self, bytes: &[u8], duration: Ticks) -> Audio<'_> {
-        let mut samples = std::mem::take(&mut self.samples);
-        samples.clear();
-        self.append(bytes, duration, self.channels, &mut samples);
-        self.samples = samples;
+    /// Appends the packet's sound to `samples`.
+    pub fn decode(&mut self, packet: &Packet, samples: &mut Vec<f32>) {
+        let start = samples.len();
+        let end = start + samples_in(packet.duration, self.sample_rate) * self.channels;
+        self.backend.decode(&packet.bytes, self.channels, samples);
+        self.has_decoded |= samples.len() > start;
+        if !self.started {
+            samples.drain(start..start + samples.len().saturating_sub(end));
+            self.started = end > start;
+        }
+        samples.resize(end, 0.0);
+        silence_damage(&mut samples[start..]);
+    }
+
+    /// Samples that this decoder gave, with their rate and channels.
+    pub fn audio<'a>(&self, samples: &'a [f32]) -> Audio<'a> {
         Audio {
-            samples: &self.samples,
+            samples,
             sample_rate: self.sample_rate,
             channels: self.channels,
         }
-    }
-
-    /// Appends the mean of the channels to `mono`, and returns its sample rate.
-    pub fn decode_mono(&mut self, bytes: &[u8], duration: Ticks, mono: &mut Vec<f32>) -> u32 {
-        self.append(bytes, duration, 1, mono);
-        self.sample_rate
     }
 
     /// Whether any packet so far was good.
     pub fn has_decoded(&self) -> bool {
         self.has_decoded
     }
+}
 
-    fn append(&mut self, bytes: &[u8], duration: Ticks, channels: usize, output: &mut Vec<f32>) {
-        let start = output.len();
-        let end = start + samples_in(duration, self.sample_rate) * channels;
-        self.backend.decode(bytes, channels, output);
-        self.has_decoded |= output.len() > start;
-        if !self.started {
-            output.drain(start..start + output.len().saturating_sub(end));
-            self.started = end > start;
-        }
-        output.resize(end, 0.0);
-        for sample in &mut output[start..] {
-            *sample = if sample.abs() <= MAX_AMPLITUDE {
-                *sample
-            } else {
-                0.0
-            };
-        }
+#[multiversion(targets("x86_64+avx2"))]
+fn silence_damage(samples: &mut [f32]) {
+    for sample in samples {
+        let is_sound = sample.abs() <= MAX_AMPLITUDE;
+        *sample = if is_sound { *sample } else { 0.0 };
     }
 }

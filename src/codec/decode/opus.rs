@@ -7,20 +7,27 @@ use opus_pure::OpusMSDecoder;
 
 pub struct Opus {
     decoder: OpusMSDecoder,
-    head: Head,
+    /// What `decoder` gives.
+    channels: usize,
+    gain: f32,
     samples: Vec<f32>,
 }
 
 impl Opus {
-    pub fn new(format: &Format) -> Result<Self, CodecError> {
+    pub fn new(format: &Format, wanted_channels: usize) -> Result<Self, CodecError> {
         let head = Head::parse(&format.setup)?;
-        let decoder = OpusMSDecoder::new(SAMPLE_RATE as i32, head.channels, head.mapping_family)
-            .or(Err(CodecError::Unsupported(
-                "Opus with this channel layout",
-            )))?;
+        // A lone stream decodes to any channel count, and to one with half the transforms.
+        let channels = match head.mapping_family {
+            0 => wanted_channels,
+            _ => head.channels,
+        };
+        let decoder = OpusMSDecoder::new(SAMPLE_RATE as i32, channels, head.mapping_family).or(
+            Err(CodecError::Unsupported("Opus with this channel layout")),
+        )?;
         Ok(Self {
             decoder,
-            head,
+            channels,
+            gain: head.gain,
             samples: Vec::new(),
         })
     }
@@ -31,22 +38,11 @@ impl Backend for Opus {
         let Some(length) = packet_samples(packet) else {
             return;
         };
-        self.samples.resize(length * self.head.channels, 0.0);
-        if self
-            .decoder
-            .decode(packet, length, &mut self.samples)
-            .is_ok()
-        {
-            self.samples
-                .iter_mut()
-                .for_each(|sample| *sample *= self.head.gain);
-            mix::append(
-                &self.samples,
-                self.head.channels,
-                &mix::VORBIS_ORDER,
-                channels,
-                output,
-            );
+        let samples = &mut self.samples;
+        samples.resize(length * self.channels, 0.0);
+        if self.decoder.decode(packet, length, samples).is_ok() {
+            samples.iter_mut().for_each(|sample| *sample *= self.gain);
+            mix::append(samples, self.channels, &mix::VORBIS_ORDER, channels, output);
         }
     }
 }

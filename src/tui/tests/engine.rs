@@ -171,7 +171,6 @@ impl Engine {
             id: ChannelId(4),
             name: NAMES[4].into(),
             relay_of: Some(NAMES[1].into()),
-            core_only: true,
             ..channel(1, 0)
         };
         channels[5] = ChannelRow {
@@ -476,8 +475,7 @@ impl Engine {
             row: row.clone(),
             source: "http://radio.example/live".into(),
             format: Some("MP3, 44.1 kHz, stereo".into()),
-            note: row
-                .core_only
+            note: (row.relay_of.is_some())
                 .then(|| "HE-AAC plays without its treble; use the station's MP3 stream.".into()),
             recent_votes: (0..240).map(|time| cast(time + self.beat / 2)).collect(),
             timeline: (0..).zip(cuts.windows(2).zip(kinds)).map(entry).collect(),

@@ -55,12 +55,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, snapshot: &Snapshot, cursor: &mut C
             canvas.right(heard, format!("{}×", row.plays), theme.faint);
         }
         if !row.input {
-            let core = if row.core_only { "core " } else { "" };
-            canvas.right(
-                rate,
-                format!("{core}{}", row.bits_per_second / 1000),
-                theme.faint,
-            );
+            canvas.right(rate, (row.bits_per_second / 1000).to_string(), theme.faint);
         }
         match &row.relay_of {
             Some(origin) => {
