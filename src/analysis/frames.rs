@@ -6,12 +6,10 @@
 
 use super::filterbank::Filterbank;
 use super::kernels::{add_scaled, dot, ln};
+use super::spectrum::Spectrum;
 use crate::model::Ticks;
 use multiversion::multiversion;
 use parking_lot::Mutex;
-use realfft::num_complex::Complex32;
-use realfft::{RealFftPlanner, RealToComplex};
-use std::cell::RefCell;
 use std::f64::consts::PI;
 use std::sync::{Arc, Weak};
 
@@ -97,7 +95,7 @@ impl Framer {
         };
         loop {
             let start = self.next_start as usize;
-            let end = start + plan.window.len();
+            let end = start + plan.spectrum.size();
             let wanted = end.saturating_sub(self.pending.len());
             let (taken, rest) = samples.split_at(wanted.min(samples.len()));
             self.pending.reserve_exact(wanted);
@@ -107,9 +105,7 @@ impl Framer {
                 break;
             }
             let mut frame = Frame::default();
-            SCRATCH.with_borrow_mut(|scratch| {
-                analyse(&plan, &self.pending[start..end], scratch, &mut frame);
-            });
+            analyse(&plan, &self.pending[start..end], &mut frame);
             each(&frame);
             self.next_start += plan.hop_samples;
             let used = (self.next_start as usize).min(self.pending.len());
@@ -124,8 +120,7 @@ impl Framer {
 struct Plan {
     sample_rate: u32,
     hop_samples: f64,
-    fft: Arc<dyn RealToComplex<f32>>,
-    window: Vec<f32>,
+    spectrum: Spectrum,
     mel: Filterbank,
     semitones: Filterbank,
     cosines: [[f32; MFCCS]; MEL_BANDS],
@@ -149,9 +144,6 @@ impl Plan {
         let hop_samples = sample_rate as f64 * 2048.0 / 44_100.0;
         let size = fast_size_near(hop_samples);
         let bin_of = |hz: f64| hz * size as f64 / sample_rate as f64;
-        // A Hann window keeps 3/8 of the power, and the negative frequencies hold half of that.
-        let scale = (16.0f64 / 3.0).sqrt() / size as f64;
-        let hann = |n: usize| (scale * (PI * n as f64 / size as f64).sin().powi(2)) as f32;
 
         let [low, high] = MEL_RANGE_HZ.map(|hz| (1.0 + hz / 700.0).ln());
         let mel_step = (high - low) / (MEL_BANDS + 1) as f64;
@@ -169,8 +161,7 @@ impl Plan {
         Self {
             sample_rate,
             hop_samples,
-            fft: RealFftPlanner::new().plan_fft_forward(size),
-            window: (0..size).map(hann).collect(),
+            spectrum: Spectrum::new(size, BINS),
             mel: Filterbank::new((0..MEL_BANDS).map(|band| [0, 1, 2].map(|k| mel_edge(band + k)))),
             semitones: Filterbank::new((0..SEMITONES).map(semitone)),
             cosines: std::array::from_fn(|band| std::array::from_fn(|order| cosine(band, order))),
@@ -196,41 +187,13 @@ fn fast_size_near(ideal: f64) -> usize {
         .unwrap_or(2)
 }
 
-#[derive(Default)]
-struct Scratch {
-    windowed: Vec<f32>,
-    spectrum: Vec<Complex32>,
-    fft: Vec<Complex32>,
-}
-
-thread_local! {
-    /// One for each worker, not each channel, so that it stays in the cache.
-    static SCRATCH: RefCell<Scratch> = RefCell::default();
-}
-
 #[multiversion(targets("x86_64+avx2"))]
-fn analyse(plan: &Plan, samples: &[f32], scratch: &mut Scratch, frame: &mut Frame) {
+fn analyse(plan: &Plan, samples: &[f32], frame: &mut Frame) {
     let mean_square = dot(samples, samples) / samples.len() as f32;
     // A file of floats can hold anything; what is no audio counts as silence.
     if mean_square < 1e12 {
         frame.level_db = 10.0 * mean_square.max(POWER_FLOOR).log10();
-        let Scratch {
-            windowed,
-            spectrum,
-            fft,
-        } = scratch;
-        windowed.resize(samples.len(), 0.0);
-        spectrum.resize(plan.fft.complex_len(), Complex32::ZERO);
-        fft.resize(plan.fft.get_scratch_len(), Complex32::ZERO);
-        for ((out, sample), weight) in windowed.iter_mut().zip(samples).zip(&plan.window) {
-            *out = sample * weight;
-        }
-        plan.fft
-            .process_with_scratch(windowed, spectrum, fft)
-            .expect("the buffers have the plan's sizes");
-        for (power, bin) in frame.power.iter_mut().zip(spectrum) {
-            *power = bin.norm_sqr();
-        }
+        plan.spectrum.measure(samples, &mut frame.power);
     }
     frame.log_power = frame.power;
     take_logs(&mut frame.log_power);

@@ -9,4 +9,5 @@ pub mod kernels;
 pub mod likeness;
 pub mod recognition;
 pub mod segments;
+mod spectrum;
 pub mod timbre;
