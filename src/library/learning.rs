@@ -2,7 +2,7 @@
 
 use super::Library;
 use super::catalogue::Catalogue;
-use super::index::{Keys, RecordingId};
+use super::index::{RecordingId, stored_keys};
 use super::song::{Acoustics, Take, Title, TitleSource};
 use super::store::Recording;
 use super::votes::{Poll, Vote};
@@ -88,7 +88,7 @@ impl Library {
         let recording = Arc::new(Recording {
             sound: sound.map(|sound| sound.to_bytes()),
             timbre: timbre.to_bytes(),
-            keys: Keys::of(&codes).as_bytes().to_vec(),
+            keys: stored_keys(&codes),
             codes,
         });
         self.shared

@@ -30,7 +30,7 @@ use crate::analysis::likeness::Sound;
 use crate::analysis::timbre::Timbre;
 use crate::model::SongId;
 use catalogue::Catalogue;
-use index::{Index, Keys, RecordingId};
+use index::{Index, IndexLoader, RecordingId};
 use parking_lot::{Mutex, RwLock};
 use saving::Saver;
 use space::{Space, Taste};
@@ -104,13 +104,14 @@ impl Library {
         let store = Store::open(path)?;
         let loaded = store.ask(load::all)?;
         let mut catalogue = Catalogue::new(loaded.songs, loaded.last_song_id);
-        let (mut keys, mut sounds, mut ballots) = (Vec::new(), Vec::new(), Ballots::default());
+        let (mut index, mut sounds, mut ballots) =
+            (IndexLoader::default(), Vec::new(), Ballots::default());
         store.ask(|db| {
             load::each_profile(db, |id, profile| {
                 let Some(song) = catalogue.get(id) else {
                     return;
                 };
-                keys.push((RecordingId(id.0), Keys::from_bytes(profile.keys)));
+                index.add(RecordingId(id.0), profile.keys);
                 if song.kind != crate::model::Kind::Music {
                     return;
                 }
@@ -132,7 +133,7 @@ impl Library {
             options,
             saved: Mutex::new(saving::Saved::of(&catalogue, &space)),
             catalogue: RwLock::new(catalogue),
-            index: RwLock::new(Index::load(keys)),
+            index: RwLock::new(index.finish()),
             ballots: RwLock::new(ballots),
             space: RwLock::new(space),
             tapes: RwLock::default(),

@@ -14,20 +14,32 @@ const NO_PAGE: u32 = u32::MAX;
 const BLANK: u32 = 0;
 
 /// A recording's keys in the form that is stored, so that a start need not read its codes.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Keys(Vec<[u8; 4]>);
+pub fn stored_keys(codes: &[Code]) -> Vec<u8> {
+    let keys = codes.iter().flat_map(|code| code.key().to_le_bytes());
+    keys.collect()
+}
 
-impl Keys {
-    pub fn of(codes: &[Code]) -> Self {
-        Self(codes.iter().map(|code| code.key().to_le_bytes()).collect())
+/// Builds an index from stored keys, far faster than adding them one by one.
+#[derive(Default)]
+pub struct IndexLoader(Index);
+
+impl IndexLoader {
+    pub fn add(&mut self, id: RecordingId, stored_keys: &[u8]) {
+        let Self(index) = self;
+        for (number, keys) in stored_keys.as_chunks().0.chunks(PAGE_KEYS).enumerate() {
+            if let Some(page) = index.page_for(id, number * PAGE_KEYS) {
+                for (slot, key) in index.pages[page as usize].keys.iter_mut().zip(keys) {
+                    *slot = u32::from_le_bytes(*key);
+                }
+            }
+        }
     }
 
-    pub fn from_bytes(bytes: &[u8]) -> Self {
-        Self(bytes.as_chunks().0.to_vec())
-    }
-
-    pub fn as_bytes(&self) -> &[u8] {
-        self.0.as_flattened()
+    pub fn finish(self) -> Index {
+        let Self(mut index) = self;
+        let pages = index.pages.iter().zip(0..);
+        index.postings = Postings::of(pages.flat_map(|(page, number)| page.postings(number)));
+        index
     }
 }
 
@@ -57,22 +69,6 @@ pub struct Index {
 }
 
 impl Index {
-    pub fn load(recordings: impl IntoIterator<Item = (RecordingId, Keys)>) -> Self {
-        let mut index = Self::default();
-        for (id, keys) in recordings {
-            for (number, keys) in keys.0.chunks(PAGE_KEYS).enumerate() {
-                if let Some(page) = index.page_for(id, number * PAGE_KEYS) {
-                    for (stored, key) in index.pages[page as usize].keys.iter_mut().zip(keys) {
-                        *stored = u32::from_le_bytes(*key);
-                    }
-                }
-            }
-        }
-        let pages = index.pages.iter().zip(0..);
-        index.postings = Postings::of(pages.flat_map(|(page, number)| page.postings(number)));
-        index
-    }
-
     /// Appends `codes`, the first of which is at `first_position`. What the index already has of
     /// the recording stays as it is: to change that, remove it first.
     pub fn add(&mut self, id: RecordingId, first_position: usize, codes: &[Code]) {
@@ -201,8 +197,11 @@ mod tests {
                 grown.add(RecordingId(id), start, &song[start..start + 25]);
             }
         }
-        let stored = |song: &[Code]| Keys::from_bytes(Keys::of(song).as_bytes());
-        let loaded = Index::load((0..).map(RecordingId).zip(songs.iter().map(|s| stored(s))));
+        let mut loader = IndexLoader::default();
+        for (song, id) in songs.iter().zip(0..) {
+            loader.add(RecordingId(id), &stored_keys(song));
+        }
+        let loaded = loader.finish();
         for (song, id) in songs.iter().zip(0..) {
             assert_holds(&grown, id, song);
             assert_holds(&loaded, id, song);

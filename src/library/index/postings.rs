@@ -9,7 +9,10 @@ pub const BUCKET_BITS: u32 = 20;
 const CHECK_BITS: u32 = 4;
 pub const ADDRESS_BITS: u32 = u32::BITS - CHECK_BITS;
 const SHARD_BUCKETS: usize = 64;
-const SHARDS: usize = (1 << BUCKET_BITS) / SHARD_BUCKETS;
+const BUCKETS: usize = 1 << BUCKET_BITS;
+const SHARDS: usize = BUCKETS / SHARD_BUCKETS;
+/// Few enough groups to write to all at once, and small enough ones to sort within the cache.
+const GROUP_BUCKETS: usize = 4096;
 /// A key as common as this says nothing, and further copies are left out.
 const BUCKET_LIMIT: usize = u16::MAX as usize / SHARD_BUCKETS;
 
@@ -23,6 +26,15 @@ struct Shard {
 }
 
 impl Shard {
+    fn with_room(counts: &[u16; SHARD_BUCKETS]) -> Self {
+        let mut starts = [0; SHARD_BUCKETS + 1];
+        for (bucket, count) in counts.iter().enumerate() {
+            starts[bucket + 1] = starts[bucket] + count;
+        }
+        let entries = vec![0; starts[SHARD_BUCKETS].into()];
+        Self { starts, entries }
+    }
+
     #[inline(always)]
     fn bucket(&self, bucket: usize) -> Range<usize> {
         self.starts[bucket].into()..self.starts[bucket + 1].into()
@@ -31,7 +43,7 @@ impl Shard {
 
 #[inline(always)]
 fn shard_and_bucket(key: u32) -> (usize, usize) {
-    let number = key as usize % (1 << BUCKET_BITS);
+    let number = key as usize % BUCKETS;
     (number / SHARD_BUCKETS, number % SHARD_BUCKETS)
 }
 
@@ -42,39 +54,29 @@ fn entry(key: u32, address: u32) -> u32 {
 
 impl Default for Postings {
     fn default() -> Self {
-        let empty = Shard {
-            starts: [0; SHARD_BUCKETS + 1],
-            entries: Vec::new(),
-        };
-        Self(vec![empty; SHARDS])
+        Self(vec![Shard::with_room(&[0; SHARD_BUCKETS]); SHARDS])
     }
 }
 
 impl Postings {
-    /// As if each (key, address) had been inserted in turn, but by a counting sort.
+    /// As if each (key, address) had been inserted in turn, but sorted: first into groups of
+    /// shards, then within each group. Writing straight to a million buckets is four times slower.
     pub fn of(all: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
-        let mut room = vec![[0u16; SHARD_BUCKETS]; SHARDS];
-        all.clone().for_each(|(key, _)| {
-            let (shard, bucket) = shard_and_bucket(key);
-            let count = &mut room[shard][bucket];
-            *count = (*count + 1).min(BUCKET_LIMIT as u16);
-        });
-        let mut postings = Self::default();
-        for (shard, counts) in postings.0.iter_mut().zip(&room) {
-            for (bucket, count) in counts.iter().enumerate() {
-                shard.starts[bucket + 1] = shard.starts[bucket] + count;
-            }
-            shard.entries = vec![0; shard.starts[SHARD_BUCKETS].into()];
-        }
+        let group_of = |key: u32| key as usize % BUCKETS / GROUP_BUCKETS;
+        let mut sizes = [0; BUCKETS / GROUP_BUCKETS];
+        all.clone().for_each(|(key, _)| sizes[group_of(key)] += 1);
+        let mut groups = sizes.map(Vec::with_capacity);
         all.for_each(|(key, address)| {
-            let (shard, bucket) = shard_and_bucket(key);
-            let (room, shard) = (&mut room[shard][bucket], &mut postings.0[shard]);
-            if *room > 0 {
-                shard.entries[usize::from(shard.starts[bucket + 1] - *room)] = entry(key, address);
-                *room -= 1;
-            }
+            groups[group_of(key)].push(Unsorted {
+                entry: entry(key, address),
+                bucket: (key as usize % GROUP_BUCKETS) as u16,
+            });
         });
-        postings
+        let mut shards = Vec::with_capacity(SHARDS);
+        for group in groups {
+            append_shards(&group, &mut shards);
+        }
+        Self(shards)
     }
 
     pub fn insert(&mut self, key: u32, address: u32) {
@@ -111,6 +113,37 @@ impl Postings {
     }
 }
 
+/// An entry on its way into a group. Packed, since there are millions at once.
+#[derive(Clone, Copy)]
+#[repr(C, packed(2))]
+struct Unsorted {
+    entry: u32,
+    bucket: u16,
+}
+
+/// A counting sort of one group.
+fn append_shards(group: &[Unsorted], shards: &mut Vec<Shard>) {
+    let mut room = [0u16; GROUP_BUCKETS];
+    for unsorted in group {
+        let count = &mut room[usize::from(unsorted.bucket)];
+        *count = (*count + 1).min(BUCKET_LIMIT as u16);
+    }
+    let first = shards.len();
+    shards.extend(room.as_chunks().0.iter().map(Shard::with_room));
+    for unsorted in group {
+        let bucket = usize::from(unsorted.bucket);
+        let (room, shard) = (
+            &mut room[bucket],
+            &mut shards[first + bucket / SHARD_BUCKETS],
+        );
+        if *room > 0 {
+            let end = shard.starts[bucket % SHARD_BUCKETS + 1];
+            shard.entries[usize::from(end - *room)] = unsorted.entry;
+            *room -= 1;
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Bucket<'a>(&'a [u32]);
 
@@ -135,7 +168,7 @@ mod tests {
     #[test]
     fn sorting_inserting_and_removing_agree_with_a_plain_list() {
         let mut random = fastrand::Rng::with_seed(1);
-        let mut all: Vec<_> = (0..3000).map(|n| (random.u32(..) & 0x30_00ff, n)).collect();
+        let mut all: Vec<_> = (0..3000).map(|n| (random.u32(..) & 0x30_30c7, n)).collect();
         let sorted = Postings::of(all.iter().copied());
         let mut grown = Postings::default();
         all.iter().for_each(|&(key, at)| grown.insert(key, at));
