@@ -5,10 +5,12 @@
 
 #[path = "../../tests/support/binary.rs"]
 mod binary;
+mod broadcast;
 mod codecs;
 mod large_library;
 mod measure;
 mod programme;
+mod screen;
 mod stations;
 #[path = "../../examples/evaluate/synthetic.rs"]
 mod synthetic;
@@ -18,6 +20,7 @@ use anyhow::Result;
 use clap::Parser;
 use programme::Programme;
 use std::path::PathBuf;
+use std::time::Duration;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Part {
@@ -25,10 +28,12 @@ enum Part {
     Codecs,
     /// Every command on libraries of each size
     Library,
-    /// 20 and 500 live stations, with the screen open
+    /// 500 live stations, with the screen open
     Stations,
     /// Memory over days of 20 channels
     Weeks,
+    /// Twenty live stations and a full library on a machine with 1 GB
+    Small,
 }
 
 #[derive(Parser)]
@@ -47,6 +52,12 @@ struct Args {
     /// How long the channels are simulated for
     #[arg(long, default_value_t = 7.0)]
     days: f64,
+    /// For how many seconds live stations are watched
+    #[arg(long, default_value_t = 60)]
+    watch: u64,
+    /// A control group that limits memory to 1 GB, for `small`. Without it, settings stand in
+    #[arg(long, value_name = "DIR")]
+    group: Option<PathBuf>,
     /// cargo passes this
     #[arg(long, hide = true)]
     bench: bool,
@@ -59,15 +70,20 @@ fn main() -> Result<()> {
     if is_wanted(Part::Codecs) {
         codecs::run(&programme)?;
     }
+    let watched = Duration::from_secs(args.watch);
     let mut largest = binary::Tunewatch::new();
     if is_wanted(Part::Library) {
         largest = large_library::run(&programme, &args.songs)?;
     }
     if is_wanted(Part::Stations) {
-        stations::run(&programme, &largest)?;
+        stations::run_many(&programme, &largest, watched)?;
     }
     if is_wanted(Part::Weeks) {
         weeks::run(&programme, args.days)?;
+    }
+    // Last, since this process stays in the group.
+    if is_wanted(Part::Small) {
+        stations::run_small(&programme, args.group.as_deref(), watched)?;
     }
     Ok(())
 }
