@@ -1,6 +1,6 @@
 //! HLS playlists (RFC 8216), read leniently: unknown tags and bad numbers are ignored.
 
-use crate::source::{SourceError, limits};
+use crate::source::{SourceError, limits, playlist};
 use crate::text;
 use std::ops::Range;
 use std::sync::Arc;
@@ -10,6 +10,9 @@ use std::time::Duration;
 const AMPLE_BITS_PER_SECOND: u64 = 200_000;
 /// For a playlist that states no length for its segments.
 const USUAL_SEGMENT_SECONDS: f64 = 6.0;
+/// The stated length sets how often the playlist is fetched, and how long a stall goes unnoticed.
+const SHORTEST_SEGMENT_SECONDS: f64 = 0.5;
+const LONGEST_SEGMENT_SECONDS: f64 = 60.0;
 
 #[derive(Debug)]
 pub enum Playlist {
@@ -57,7 +60,7 @@ enum Line<'a> {
 }
 
 fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
-    crate::source::playlist::lines(text).map(|line| match line.strip_prefix('#') {
+    playlist::lines(text).map(|line| match line.strip_prefix('#') {
         Some(tag) => tag
             .split_once(':')
             .map_or(Line::Tag(tag, ""), |(name, value)| {
@@ -138,7 +141,9 @@ impl Media {
             }
         }
         Ok(Self {
-            segment_length: Duration::from_secs_f64(seconds.clamp(0.5, 60.0)),
+            segment_length: Duration::from_secs_f64(
+                seconds.clamp(SHORTEST_SEGMENT_SECONDS, LONGEST_SEGMENT_SECONDS),
+            ),
             segments,
             ended,
         })
@@ -172,12 +177,7 @@ fn byte_range(text: &str, default_start: u64) -> Option<Range<u64>> {
 
 /// One value of a list like `A=1,B="x,y"`.
 fn attribute<'a>(list: &'a str, name: &str) -> Option<&'a str> {
-    let mut quoted = false;
-    let mut pairs = list.split(|c| {
-        quoted ^= c == '"';
-        c == ',' && !quoted
-    });
-    pairs.find_map(|pair| {
+    list.split(playlist::unquoted_comma()).find_map(|pair| {
         Some(
             pair.trim()
                 .strip_prefix(name)?

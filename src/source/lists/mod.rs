@@ -90,7 +90,7 @@ pub fn parse(bytes: &[u8]) -> Result<StationList, Cause> {
     }
     let rows = match Syntax::of(&text) {
         Some(Syntax::Hls) => return Err(Cause::Hls),
-        Some(Syntax::M3u) if table::starts_with_addresses(&text) => table::read(&text),
+        Some(Syntax::M3u) if table::has_names_after_addresses(&text) => table::read(&text),
         Some(syntax) => playlist::entries(syntax, &text)
             .iter()
             .enumerate()
@@ -118,12 +118,11 @@ pub fn parse(bytes: &[u8]) -> Result<StationList, Cause> {
 }
 
 fn listed((index, entry): (usize, &playlist::Entry)) -> Result<Listed, String> {
-    let address = match Address::parse(&entry.location) {
-        Ok(address) if entry.location.contains("://") => Ok(address),
-        Ok(_) | Err(SourceError::BadAddress(_)) if !entry.location.contains("://") => {
-            Err(SourceError::LocalFile)
-        }
-        other => other,
+    // In a playlist, whatever has no scheme is a path.
+    let address = if entry.location.contains("://") {
+        Address::parse(&entry.location)
+    } else {
+        Err(SourceError::LocalFile)
     };
     let address = address.map_err(|error| format!("entry {}: {}", index + 1, reason(&error)))?;
     Ok(Listed::new(
@@ -135,7 +134,9 @@ fn listed((index, entry): (usize, &playlist::Entry)) -> Result<Listed, String> {
 
 fn reason(error: &SourceError) -> String {
     match error {
-        SourceError::LocalFile => "a local file, not a station; use `learn` for music".to_owned(),
+        SourceError::LocalFile => {
+            "a local file, or an address without its http://; use `learn` for music".to_owned()
+        }
         other => other.to_string(),
     }
 }

@@ -28,10 +28,6 @@ impl Syntax {
         let any_line = |starts: &[&str]| {
             lines(&opening).any(|line| starts.iter().any(|start| line.starts_with(start)))
         };
-        let is_address = |line: &str| {
-            line.split_once("://")
-                .is_some_and(|(scheme, _)| scheme.chars().all(|c| c.is_ascii_alphanumeric()))
-        };
         if [
             "#EXT-X-TARGETDURATION",
             "#EXT-X-STREAM-INF",
@@ -47,7 +43,7 @@ impl Syntax {
             Some(Self::Pls)
         } else {
             let first = lines(text).find(|line| !line.starts_with('#'));
-            (any_line(&["#extm3u", "#extinf"]) || first.is_some_and(is_address))
+            (any_line(&["#extm3u", "#extinf"]) || first.is_some_and(has_scheme))
                 .then_some(Self::M3u)
         }
     }
@@ -86,6 +82,21 @@ pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> {
         .filter(|line| !line.is_empty())
 }
 
+/// Whether this starts like `http://`.
+pub(super) fn has_scheme(text: &str) -> bool {
+    text.split_once("://")
+        .is_some_and(|(scheme, _)| scheme.chars().all(|c| c.is_ascii_alphanumeric()))
+}
+
+/// A pattern for one pass over a list of attributes, whose quoted values may hold commas.
+pub(super) fn unquoted_comma() -> impl FnMut(char) -> bool {
+    let mut quoted = false;
+    move |c| {
+        quoted ^= c == '"';
+        c == ',' && !quoted
+    }
+}
+
 pub fn entries(syntax: Syntax, text: &str) -> Vec<Entry> {
     let mut entries = match syntax {
         Syntax::M3u | Syntax::Hls => m3u(text),
@@ -104,12 +115,7 @@ fn m3u(text: &str) -> Vec<Entry> {
             .get(..INFO.len())
             .is_some_and(|tag| tag.eq_ignore_ascii_case(INFO))
         {
-            // Attributes before the title may hold quoted commas.
-            let mut quoted = false;
-            let parts = line.split_once(|c| {
-                quoted ^= c == '"';
-                c == ',' && !quoted
-            });
+            let parts = line.split_once(unquoted_comma());
             title = parts.map(|(_, title)| title.to_owned());
         } else if !line.starts_with('#') {
             entries.push(Entry {
@@ -121,7 +127,8 @@ fn m3u(text: &str) -> Vec<Entry> {
     entries
 }
 
-/// `NumberOfEntries` is ignored: it is often wrong.
+/// `NumberOfEntries` is ignored: it is often wrong. So are the numbers of entries that were pasted
+/// in by hand, and a key that comes again starts another section.
 fn pls(text: &str) -> Vec<Entry> {
     let mut numbered: BTreeMap<(usize, u32), Entry> = BTreeMap::new();
     let mut section = 0;
@@ -132,10 +139,17 @@ fn pls(text: &str) -> Vec<Entry> {
         };
         let key = key.trim().to_ascii_lowercase();
         let name = key.trim_end_matches(|c: char| c.is_ascii_digit());
-        let place = (section, key[name.len()..].parse().unwrap_or(0));
+        let number = key[name.len()..].parse().unwrap_or(0);
+        let known = numbered.get(&(section, number));
         match name {
-            "file" | "ref" => numbered.entry(place).or_default().location = value.trim().to_owned(),
-            "title" => numbered.entry(place).or_default().title = Some(value.to_owned()),
+            "file" | "ref" => {
+                section += usize::from(known.is_some_and(|entry| !entry.location.is_empty()));
+                numbered.entry((section, number)).or_default().location = value.trim().to_owned();
+            }
+            "title" => {
+                section += usize::from(known.is_some_and(|entry| entry.title.is_some()));
+                numbered.entry((section, number)).or_default().title = Some(value.to_owned());
+            }
             _ => {}
         }
     }
