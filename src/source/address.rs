@@ -12,6 +12,8 @@ const FILE_ENDINGS: [&str; 14] = [
     "aac", "asx", "csv", "flac", "m3u", "m3u8", "m4a", "mp3", "oga", "ogg", "opus", "pls", "wav",
     "xspf",
 ];
+/// Query parameters that hold a password.
+const SECRET_KEYS: [&str; 5] = ["pass", "passwd", "password", "pwd", "listen_key"];
 
 /// An HTTP or HTTPS address. Printing it masks its password.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -20,7 +22,7 @@ pub struct Address(Url);
 impl Address {
     /// Reads what a user pasted.
     pub fn parse(pasted: &str) -> Result<Self, SourceError> {
-        let pasted = pasted.trim().trim_matches(['"', '\'', '<', '>']);
+        let pasted = unquote(pasted);
         let bad = || SourceError::BadAddress(text::clean(&mask(pasted)));
         let complete = if pasted.contains("://") {
             pasted.to_owned()
@@ -29,7 +31,7 @@ impl Address {
         } else if pasted
             .split('/')
             .next()
-            .is_some_and(|host| host.contains(['.', ':']))
+            .is_some_and(|host| host.contains(['.', ':']) && !host.ends_with(':'))
         {
             format!("http://{pasted}")
         } else {
@@ -61,7 +63,7 @@ impl Address {
     /// Where a redirect or a playlist from here leads. The password goes along only to the same
     /// server, and never from HTTPS to HTTP.
     pub fn follow(&self, reference: &str) -> Result<Self, SourceError> {
-        let joined = (self.0.join(reference.trim()))
+        let joined = (self.0.join(unquote(reference)))
             .map_err(|_| SourceError::BadAddress(text::clean(&mask(reference))))?;
         let Self(mut next) = Self::checked(joined).map_err(|error| match error {
             SourceError::LocalFile => SourceError::RemoteNamesLocalFile,
@@ -84,6 +86,11 @@ impl Address {
     pub fn without_password(&self) -> String {
         let mut url = self.0.clone();
         set_login(&mut url, "", None);
+        if let Some(query) = self.0.query() {
+            let open = query.split('&').filter(|pair| secret_key(pair).is_none());
+            let open: Vec<_> = open.collect();
+            url.set_query((!open.is_empty()).then(|| open.join("&")).as_deref());
+        }
         url.into()
     }
 
@@ -101,6 +108,10 @@ impl Address {
     pub(super) fn url(&self) -> &Url {
         &self.0
     }
+}
+
+fn unquote(text: &str) -> &str {
+    text.trim().trim_matches(['"', '\'', '<', '>'])
 }
 
 fn set_login(url: &mut Url, user: &str, password: Option<&str>) {
@@ -145,18 +156,19 @@ pub fn mask(address: &str) -> String {
     let mut masked = mask_login(base);
     for (index, pair) in query.iter().flat_map(|query| query.split('&')).enumerate() {
         masked.push(if index == 0 { '?' } else { '&' });
-        match pair.split_once('=') {
-            Some((key, _)) if is_secret(key) => masked.extend([key, "=***"]),
-            _ => masked.push_str(pair),
+        match secret_key(pair) {
+            Some(key) => masked.extend([key, "=***"]),
+            None => masked.push_str(pair),
         }
     }
     masked
 }
 
-fn is_secret(key: &str) -> bool {
-    ["pass", "passwd", "password", "pwd", "listen_key"]
-        .iter()
-        .any(|secret| key.eq_ignore_ascii_case(secret))
+/// The key of a query's `key=value`, if the value is a password.
+fn secret_key(pair: &str) -> Option<&str> {
+    let (key, _) = pair.split_once('=')?;
+    let is_key = |secret: &&str| key.eq_ignore_ascii_case(secret);
+    SECRET_KEYS.iter().any(is_key).then_some(key)
 }
 
 fn mask_login(address: &str) -> String {
@@ -206,6 +218,11 @@ mod tests {
         assert_eq!(
             Address::parse("rtsp://radio.test/a"),
             Err(SourceError::Scheme("rtsp".into()))
+        );
+        let mistyped = "http:/radio.test/a";
+        assert_eq!(
+            Address::parse(mistyped),
+            Err(SourceError::BadAddress(mistyped.into()))
         );
     }
 

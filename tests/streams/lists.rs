@@ -90,13 +90,55 @@ fn a_table_may_come_from_a_spreadsheet() {
         "My stations;\n;\nName;URL\nRock, Pop;http://a.test/one\nJazz;http://b.test/two\n",
         "id\tURL\tname\n1\thttp://a.test/one\tRock, Pop\n2\thttp://b.test/two\tJazz\n",
         "http://a.test/one,\"Rock, Pop\"\nhttp://b.test/two,Jazz\n",
+        "Name;Site;URL\nRock, Pop;http://rock.test;http://a.test/one\nJazz;;http://b.test/two\n",
+        "Station name;URL;Stream_URL\nRock, Pop;http://rock.test;http://a.test/one\nJazz;;b.test/two",
     ] {
         assert_eq!(read(saved), clean, "{saved}");
+    }
+    assert_eq!(
+        read("http://a.test/one,Rock\nhttp://b.test/two,Jazz\n"),
+        stations(&[("Rock", "http://a.test/one"), ("Jazz", "http://b.test/two")])
+    );
+    for bare in ["http://a.test/;stream", "http://a.test/x?rates=64,128"] {
+        assert_eq!(read(bare)[0].address.with_password(), bare);
     }
     assert_eq!(
         read("A,http://a.test,cp1251")[0].charset,
         "windows-1251".parse().ok()
     );
+}
+
+#[test]
+fn an_export_leaves_out_a_password_in_the_query() {
+    let secret = stations(&[
+        ("A", "http://a.test/x?listen_key=secret"),
+        ("B", "http://b.test/x?a=%20&Pass=secret&b"),
+    ]);
+    let open = stations(&[("A", "http://a.test/x"), ("B", "http://b.test/x?a=%20&b")]);
+    for format in FORMATS {
+        assert_eq!(read(lists::write(&secret, format, false)), open);
+        assert_eq!(read(lists::write(&secret, format, true)), secret);
+    }
+}
+
+#[test]
+fn entries_that_were_pasted_into_a_pls_with_their_numbers_are_all_kept() {
+    let both = stations(&[("A", "http://a.test"), ("B", "http://b.test")]);
+    for saved in [
+        "[playlist]\nFile1=http://a.test\nTitle1=A\nFile1=http://b.test\nTitle1=B\n",
+        "[playlist]\nTitle1=A\nFile1=http://a.test\nTitle1=B\nFile1=http://b.test\n",
+    ] {
+        assert_eq!(read(saved), both, "{saved}");
+    }
+}
+
+#[test]
+fn a_row_that_hides_an_address_is_named() {
+    for rest in ["\"B,http://b.test\nC,http://c.test\n", "B http://b.test\n"] {
+        let list = lists::parse(format!("A,http://a.test\n{rest}").as_bytes()).unwrap();
+        assert_eq!(list.stations, stations(&[("A", "http://a.test")]));
+        assert!(list.skipped[0].starts_with("line 2: an address runs into"));
+    }
 }
 
 #[test]

@@ -68,6 +68,7 @@ async fn playlists_are_followed_whatever_their_label() {
         "\u{feff}#EXTM3U\n\n#EXTINF:-1,Nested\nfile:///etc/hostname\nlist0\n".into(),
         format!("<ASX><Entry><Title>R&B</TITLE><REF HREF=\"{good}?a=1&b=2\"></Entry></asx>").into(),
         format!("<?xml version=\"1.0\"?><playlist><trackList><track><location>{good}?a&amp;b</location></track>").into(),
+        format!("[playlist]\nFile1=\"{good}\"\n").into(),
         utf16,
     ]
     .iter()
