@@ -3,7 +3,7 @@
 use crate::fixtures::*;
 use crate::http::{OK, Server};
 use std::fs;
-use tunewatch::source::Transport;
+use tunewatch::source::{SourceError, StationEvent, Transport};
 
 const PACKAGED: &str = "-c:a aac -f hls -hls_time 1 -hls_list_size 0";
 
@@ -159,4 +159,26 @@ async fn a_live_playlist_is_joined_near_its_end_and_followed_as_it_slides() {
         .await;
     assert!(listener.packets == expected);
     assert_eq!(listener.story(), "connecting connected format gap format");
+}
+
+#[tokio::test]
+async fn an_encoder_that_restarts_its_numbers_is_rejoined_without_a_stall() {
+    let server = Server::start();
+    server.serve("/100", encoded(MP3));
+    server.serve("/0", encoded(AAC));
+    let url = server.handle("/live", |_, reloads, stream| {
+        let first = if reloads == 0 { 100 } else { 0 };
+        write!(
+            stream,
+            "{OK}#EXT-X-TARGETDURATION:1\n#EXT-X-MEDIA-SEQUENCE:{first}\n{first}\n"
+        )
+    });
+    let mut listener = Listener::new(&url);
+    listener
+        .until(|heard| heard.story().ends_with("gap connected format"))
+        .await;
+    assert_eq!(
+        listener.others[3],
+        StationEvent::Offline(SourceError::Ended)
+    );
 }

@@ -32,6 +32,8 @@ pub(super) struct Hls {
     ended: bool,
     loaded: Instant,
     waiting: VecDeque<Segment>,
+    /// The number with which the playlist last started.
+    first_number: u64,
     /// The number of the last segment that was tried.
     last_number: Option<u64>,
     /// Why the last segments failed.
@@ -49,6 +51,7 @@ impl Hls {
             ended: media.ended,
             loaded: Instant::now(),
             waiting: VecDeque::new(),
+            first_number: 0,
             last_number: None,
             failures: Vec::new(),
             header: None,
@@ -118,13 +121,20 @@ impl Hls {
                 .read_to_end("playlist", limits::PLAYLIST_BYTES)
                 .await?;
             self.address = response.address;
-            self.take(Media::parse(&text::decode(&bytes, None))?);
+            let media = Media::parse(&text::decode(&bytes, None))?;
+            // A stale cache is a segment or two behind. Further back, the encoder has restarted.
+            if (media.segments.last()).is_some_and(|last| last.number < self.first_number) {
+                break;
+            }
+            self.take(media);
         }
         Ok(self.waiting.pop_front())
     }
 
-    /// A server that restarts its numbers gives nothing new here, which ends as a stall.
     fn take(&mut self, media: Media) {
+        if let Some(first) = media.segments.first() {
+            self.first_number = first.number;
+        }
         let joining = self.last_number.is_none() && !media.ended;
         let old = if joining {
             media.segments.len().saturating_sub(LIVE_EDGE_SEGMENTS)
