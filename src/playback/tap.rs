@@ -6,7 +6,7 @@ use crate::sound::OUTPUT_RATE;
 use bytes::Bytes;
 use tokio::sync::mpsc::{self, Receiver, Sender, error::TrySendError};
 
-/// Five to ten seconds. A reader that is further behind loses audio until it catches up.
+/// Four to eight seconds. A reader that is further behind loses audio until it catches up.
 const QUEUE_CHUNKS: usize = 256;
 
 /// A WAV header, then 16-bit stereo in real time: silence while nothing plays. It ends when the

@@ -4,6 +4,7 @@ use crate::pulse::{Pulse, RATE, Recorder, SINK, wait_until};
 use parking_lot::{Mutex, MutexGuard};
 use std::f32::consts::{FRAC_1_SQRT_2, TAU};
 use std::sync::Arc;
+use std::{iter, thread};
 use tempfile::NamedTempFile;
 use tunewatch::model::Ticks;
 use tunewatch::playback::{Cue, Player, Start};
@@ -63,8 +64,14 @@ fn ends_in(stereo: &[f32], hertz: usize) -> bool {
     waves.abs_diff(hertz / 10) <= 1
 }
 
-fn wait_to_hear(recorder: &Recorder, hertz: usize) {
-    wait_until("the tone is heard", || ends_in(&recorder.samples(), hertz));
+/// Gives the tone's amplitude, from its last 20 ms.
+fn wait_to_hear(recorder: &Recorder, hertz: usize) -> f32 {
+    let mut stereo = Vec::new();
+    wait_until("the tone is heard", || {
+        stereo = recorder.samples();
+        ends_in(&stereo, hertz)
+    });
+    peak(&stereo[stereo.len() - 2 * SECOND / 50..])
 }
 
 #[derive(Default)]
@@ -155,42 +162,53 @@ fn capture_follows_the_default_output_and_outlives_the_server() {
     wait_for("tw.monitor");
 }
 
-/// Plays a loud station, a quiet one, and a seek, and says what was wrong with the sound.
-fn listen_to_switches(pulse: &Pulse) -> Result<(), String> {
-    let (recorder, player) = (pulse.record(), Player::new(OutputChoice::Default));
-    let (loud, quiet) = (station(400, 0.4), station(500, 0.1));
-    player.play(loud.clone());
-    wait_to_hear(&recorder, 400);
-    let start = recorder.frames();
-    player.play(quiet);
-    wait_to_hear(&recorder, 500);
-    player.seek_by(10.0);
-    player.play(loud);
-    wait_to_hear(&recorder, 400);
-
-    let heard = left(&recorder.samples()[2 * start..]);
-    let bends: Vec<_> = heard.windows(3).map(|w| w[0] - 2.0 * w[1] + w[2]).collect();
-    if peak(&bends) > 0.003 {
-        return Err(format!("a click of {}", peak(&bends)));
-    }
-    let mut levels: Vec<_> = heard.chunks_exact(SECOND / 100).map(peak).collect();
-    levels.sort_by(f32::total_cmp);
-    // A fifth from each end leaves out the crossfades, and keeps some of each station.
-    let (low, high) = (levels[levels.len() / 5], levels[levels.len() * 4 / 5]);
-    match (levels[0] > low / 4.0, 20.0 * (high / low).log10()) {
-        (false, _) => Err("a gap".to_owned()),
-        (true, decibels) if decibels > 1.0 => Err(format!("{decibels} dB apart")),
-        _ => Ok(()),
-    }
+/// The tones here bend by under 0.001 a sample. One that is lost on a slope gives about 0.005.
+fn assert_no_click(samples: &[f32]) {
+    let bends: Vec<_> = samples
+        .windows(3)
+        .map(|w| w[0] - 2.0 * w[1] + w[2])
+        .collect();
+    assert!(peak(&bends) < 0.003, "a click of {}", peak(&bends));
 }
 
+/// On a busy machine the server runs out of our audio now and then, and plays exact zeros until
+/// more comes. So the sink is held to no click between such silences, and what we handed to it,
+/// which a tap copies, to no click and no silence at all.
 #[test]
 fn switches_reach_the_sink_level_and_with_no_click_or_gap() {
     let (_turn, pulse) = server();
-    // A busy machine starves the server now and then. A fault of ours would spoil every attempt.
-    let attempts = (0..10).map(|_| listen_to_switches(&pulse));
-    let faults: Vec<_> = attempts.map_while(Result::err).collect();
-    assert!(faults.len() < 10, "{faults:?}");
+    let (recorder, player) = (pulse.record(), Player::new(OutputChoice::Default));
+    let (loud, quiet) = (station(400, 0.4), station(500, 0.1));
+    player.play(loud.clone());
+    let first = wait_to_hear(&recorder, 400);
+    let mut tap = player.listen();
+    let handed =
+        thread::spawn(move || Vec::from_iter(iter::from_fn(|| tap.blocking_next()).skip(1)));
+
+    player.play(quiet);
+    let second = wait_to_hear(&recorder, 500);
+    player.seek_by(10.0);
+    let position = || player.status().channel.unwrap().position.seconds();
+    let sought = position();
+    wait_until("it plays on", || position() > sought + 0.2);
+    player.play(loud);
+    wait_to_hear(&recorder, 400);
+    let heard = left(&recorder.samples());
+    drop(player);
+
+    let decibels = 20.0 * (first / second).log10();
+    assert!(decibels.abs() < 1.0, "{decibels} dB apart");
+    heard
+        .split(|&sample| sample == 0.0)
+        .for_each(assert_no_click);
+    let handed = handed.join().unwrap().concat();
+    let left_of =
+        |&[low, high, _, _]: &[u8; 4]| f32::from(i16::from_le_bytes([low, high])) / 32_768.0;
+    let handed: Vec<_> = handed.as_chunks().0.iter().map(left_of).collect();
+    assert_no_click(&handed);
+    // A seek may cross a tone with its opposite, which cancels only for an instant.
+    let quietest = handed.chunks_exact(SECOND / 100).map(peak).reduce(f32::min);
+    assert!(quietest.unwrap() > first / 8.0, "a gap");
 }
 
 #[test]
@@ -274,7 +292,7 @@ fn measure_the_time_to_switch() {
     let switch = |_| {
         player.play(low.clone());
         wait_to_hear(&recorder, 200);
-        std::thread::sleep(std::time::Duration::from_millis(random.u64(100..200)));
+        thread::sleep(std::time::Duration::from_millis(random.u64(100..200)));
         let start = recorder.frames();
         player.play(high.clone());
         wait_to_hear(&recorder, 4000);

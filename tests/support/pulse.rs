@@ -7,14 +7,11 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::thread::sleep;
-use std::time::{Duration, Instant};
 use tempfile::{NamedTempFile, TempDir};
 
 /// The default output. What is played on it comes out of `tw.monitor`.
 pub const SINK: &str = "tw";
 pub const RATE: u32 = 48_000;
-const PATIENCE: Duration = Duration::from_secs(60);
 
 /// A process that is killed when this is dropped.
 pub struct Running(Child);
@@ -169,10 +166,7 @@ impl Recorder {
     }
 }
 
+#[track_caller]
 pub fn wait_until(what: &str, mut is_done: impl FnMut() -> bool) {
-    let start = Instant::now();
-    while !is_done() {
-        assert!(start.elapsed() < PATIENCE, "gave up waiting until {what}");
-        sleep(Duration::from_millis(25));
-    }
+    crate::binary::wait_until(what, || is_done().then_some(()));
 }
