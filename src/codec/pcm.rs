@@ -44,6 +44,13 @@ pub fn frame_bytes(format: &Format) -> usize {
     usize::from(format.setup[1]) * format.channels
 }
 
+impl Format {
+    /// [`frame_bytes`], if the packets are plain samples.
+    pub(crate) fn pcm_frame_bytes(&self) -> Option<usize> {
+        (self.codec == Codec::Pcm).then(|| frame_bytes(self))
+    }
+}
+
 /// All of a WAV file but its samples.
 pub fn wav_header(format: &Format, data_bytes: u32) -> Vec<u8> {
     let frame_bytes = frame_bytes(format) as u32;

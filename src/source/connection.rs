@@ -3,6 +3,7 @@
 use super::hls::Hls;
 use super::http::Response;
 use super::icy::{Piece, Splitter};
+use super::pace::Supply;
 use super::{SourceError, StationEvent, Title, limits};
 use crate::codec::{Demuxer, Item};
 use crate::text::Charset;
@@ -76,7 +77,7 @@ enum Feed {
     Direct {
         response: Box<Response>,
         splitter: Splitter,
-        recording: bool,
+        supply: Supply,
     },
     Hls(Box<Hls>),
 }
@@ -111,14 +112,17 @@ impl Connection {
                 Transport::Http
             },
         };
-        let recording = length.is_some_and(|length| length < MAX_RECORDING_BYTES);
+        let supply = match length {
+            Some(..MAX_RECORDING_BYTES) => Supply::OnDemand,
+            _ => Supply::Live,
+        };
         let splitter = Splitter::new(interval, charset);
         Self::new(
             info,
             Feed::Direct {
                 response: Box::new(response),
                 splitter,
-                recording,
+                supply,
             },
         )
     }
@@ -141,11 +145,11 @@ impl Connection {
         }
     }
 
-    /// Whether the server gives audio faster than it plays, so that the pace is up to us.
-    pub fn needs_pacing(&self) -> bool {
+    pub fn supply(&self) -> Supply {
         match &self.feed {
-            Feed::Direct { recording, .. } => *recording,
-            Feed::Hls(hls) => !hls.is_behind(),
+            Feed::Direct { supply, .. } => *supply,
+            Feed::Hls(hls) if hls.is_behind() => Supply::Overdue,
+            Feed::Hls(_) => Supply::OnDemand,
         }
     }
 

@@ -12,9 +12,12 @@ pub mod icy;
 pub mod limits;
 pub mod lists;
 mod open;
+mod pace;
 pub mod playlist;
 mod probe;
 mod repeats;
+mod retry;
+mod splice;
 mod station;
 mod title;
 

@@ -3,31 +3,21 @@
 use super::connection::Connection;
 use super::http::Client;
 use super::open::open;
-use super::repeats::{Repeats, Verdict};
+use super::pace::Pace;
+use super::retry::Retries;
+use super::splice::Splice;
 use super::{Address, Network, SourceError, StreamInfo, Title, Traffic};
 use crate::codec::{Format, Packet};
-use crate::model::Ticks;
 use crate::text::Charset;
-use std::collections::VecDeque;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
-use tokio::time::{Instant, sleep, sleep_until, timeout_at};
+use tokio::time::{Instant, sleep, timeout_at};
 
-const FIRST_RETRY: Duration = Duration::from_millis(250);
-/// Retries stay this close through a short outage, so that audio is back within 5 s of its end.
-const EAGER_RETRY: Duration = Duration::from_secs(3);
-/// In a long outage the wait is this part of the time that it has lasted.
-const OUTAGE_PER_RETRY: u32 = 20;
-const SLOWEST_RETRY: Duration = Duration::from_secs(60);
 /// A connection that fails sooner than this was no recovery, and the waits go on growing.
 const STEADY: Duration = Duration::from_secs(10);
 /// How long a reconnect may still mend the audio from the server's burst.
 const MENDABLE: Duration = Duration::from_secs(10);
-/// How far paced audio may run ahead of the clock: about the burst of a live server.
-const LEAD: Duration = Duration::from_secs(6);
-/// Paced audio comes in pieces of this length, as a live server's does.
-const PACED_BATCH: Ticks = Ticks::of_seconds(0.25);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum StationEvent {
@@ -61,12 +51,10 @@ pub struct Station {
     address: Address,
     charset: Option<Charset>,
     link: Link,
-    /// When the failures began, and how many there have been.
-    outage: Option<(Instant, u32)>,
+    retries: Retries,
     /// When to give up on continuing the audio seamlessly.
     gap_due: Option<Instant>,
-    /// When the paced audio that has been given out ends.
-    paced_until: Option<Instant>,
+    pace: Pace,
     splice: Splice,
 }
 
@@ -80,18 +68,16 @@ impl Station {
     ) -> Self {
         let client = Client { network, traffic };
         let link = Link::Opening(Box::pin(open(client.clone(), address.clone(), charset)));
-        let splice = Splice {
-            events: [StationEvent::Connecting].into(),
-            ..Splice::default()
-        };
+        let mut splice = Splice::default();
+        splice.events.push_back(StationEvent::Connecting);
         Self {
+            retries: Retries::new(Instant::now(), client.traffic.bytes()),
             client,
             address,
             charset,
             link,
-            outage: None,
             gap_due: None,
-            paced_until: None,
+            pace: Pace::default(),
             splice,
         }
     }
@@ -101,8 +87,7 @@ impl Station {
         loop {
             match self.splice.events.pop_front() {
                 Some(StationEvent::Packets(packets)) => {
-                    self.gap_due = None;
-                    return StationEvent::Packets(self.pace(packets).await);
+                    return StationEvent::Packets(self.give_out(packets).await);
                 }
                 Some(event) => return event,
                 None => self.advance().await,
@@ -116,7 +101,10 @@ impl Station {
                 Ok(Some(event)) => self.splice.accept(event),
                 end => {
                     if since.elapsed() > STEADY {
-                        self.outage = None;
+                        self.retries.recovered();
+                    }
+                    if end.is_ok() {
+                        self.splice.ended();
                     }
                     self.retry(end.err().unwrap_or(SourceError::Ended));
                 }
@@ -147,9 +135,7 @@ impl Station {
     /// Starts again from the user's address, since those in playlists expire.
     fn retry(&mut self, error: SourceError) {
         let now = Instant::now();
-        let (since, failures) = self.outage.get_or_insert((now, 0));
-        let wait = retry_wait(*failures, now - *since).mul_f64(1.0 - 0.5 * fastrand::f64());
-        *failures = failures.saturating_add(1);
+        let wait = self.retries.failed(now, self.client.traffic.bytes());
         self.gap_due.get_or_insert(now + MENDABLE);
         self.splice.events.push_back(StationEvent::Offline(error));
         let opening = open(self.client.clone(), self.address.clone(), self.charset);
@@ -159,120 +145,22 @@ impl Station {
         }));
     }
 
-    /// Gives out HLS segments and recordings as they would play. Otherwise playback would starve
-    /// between segments, and a recording would be downloaded over and over at full speed.
-    async fn pace(&mut self, mut packets: Vec<Packet>) -> Vec<Packet> {
-        if !matches!(&self.link, Link::Open { connection, .. } if connection.needs_pacing()) {
-            return packets;
-        }
-        let mut length = Ticks::ZERO;
-        let last = packets.iter().position(|packet| {
-            length += packet.duration;
-            length >= PACED_BATCH
-        });
-        if let Some(last) = last.filter(|last| last + 1 < packets.len()) {
-            self.splice
-                .events
-                .push_front(StationEvent::Packets(packets.split_off(last + 1)));
-        }
+    /// Waits until the first of these packets are due, and leaves the others for later.
+    async fn give_out(&mut self, mut packets: Vec<Packet>) -> Vec<Packet> {
         let now = Instant::now();
-        let start = self.paced_until.map_or(now, |until| until.max(now));
-        self.paced_until = Some(start + Duration::from_secs_f64(length.seconds()));
-        sleep_until(now + (start - now).saturating_sub(LEAD)).await;
+        self.gap_due = None;
+        self.retries.heard(now, self.client.traffic.bytes());
+        let Link::Open { connection, .. } = &self.link else {
+            return packets;
+        };
+        let (count, wait) = self.pace.admit(&packets, connection.supply(), now);
+        if count < packets.len() {
+            let later = StationEvent::Packets(packets.split_off(count));
+            self.splice.events.push_front(later);
+        }
+        if !wait.is_zero() {
+            sleep(wait).await;
+        }
         packets
-    }
-}
-
-/// The wait before jitter, after this many earlier failures in an outage of this length.
-fn retry_wait(failures: u32, outage: Duration) -> Duration {
-    let longest = (outage / OUTAGE_PER_RETRY).clamp(EAGER_RETRY, SLOWEST_RETRY);
-    FIRST_RETRY
-        .saturating_mul(2u32.saturating_pow(failures))
-        .min(longest)
-}
-
-/// Joins the events of successive connections into one stream. All else is held back until there
-/// is new audio to go with it, so a connection that only repeats itself shows nothing.
-#[derive(Default)]
-struct Splice {
-    events: VecDeque<StationEvent>,
-    repeats: Repeats,
-    info: Option<StreamInfo>,
-    /// The connection's current format and title.
-    format: Option<Arc<Format>>,
-    title: Option<Title>,
-    /// What the listener knows. There is no format at the start and after a gap.
-    told_format: Option<Arc<Format>>,
-    told_title: Option<Title>,
-}
-
-impl Splice {
-    fn reconnected(&mut self, info: StreamInfo) {
-        self.info = Some(info);
-        self.title = None;
-        self.repeats.reconnected();
-    }
-
-    fn gap(&mut self) {
-        if self.told_format.take().is_some() {
-            self.told_title = None;
-            self.events.push_back(StationEvent::Gap);
-        }
-    }
-
-    fn accept(&mut self, event: StationEvent) {
-        match event {
-            // Until a connection brings new audio, a like format is the old run again.
-            StationEvent::Format(format)
-                if self.info.is_some() && self.told_format.as_ref() == Some(&format) =>
-            {
-                self.format.clone_from(&self.told_format);
-            }
-            StationEvent::Format(format) => self.format = Some(format),
-            StationEvent::Title(title) => self.title = Some(title),
-            StationEvent::Packets(packets) => self.accept_packets(packets),
-            _ => self.gap(),
-        }
-    }
-
-    fn accept_packets(&mut self, mut packets: Vec<Packet>) {
-        let mut jumps = false;
-        packets.retain(|packet| {
-            let verdict = self.repeats.judge(packet);
-            jumps |= verdict == Verdict::Jumps;
-            verdict != Verdict::Repeated
-        });
-        if packets.is_empty() {
-            return;
-        }
-        if jumps {
-            self.gap();
-        }
-        self.events
-            .extend(self.info.take().map(StationEvent::Connected));
-        if self.format.as_ref().map(Arc::as_ptr) != self.told_format.as_ref().map(Arc::as_ptr) {
-            self.told_format.clone_from(&self.format);
-            self.events
-                .extend(self.format.clone().map(StationEvent::Format));
-        }
-        if self.title.is_some() && self.title != self.told_title {
-            self.told_title.clone_from(&self.title);
-            self.events
-                .extend(self.title.clone().map(StationEvent::Title));
-        }
-        self.events.push_back(StationEvent::Packets(packets));
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn retries_are_eager_at_first_and_sparing_in_a_long_outage() {
-        let wait = |failures, seconds| retry_wait(failures, Duration::from_secs(seconds));
-        assert_eq!([wait(0, 0), wait(1, 0)], [FIRST_RETRY, 2 * FIRST_RETRY]);
-        assert_eq!(wait(20, 60), EAGER_RETRY);
-        assert_eq!(wait(u32::MAX, 86_400), SLOWEST_RETRY);
     }
 }

@@ -2,10 +2,11 @@
 
 use crate::binary::Tunewatch;
 use crate::fixtures::*;
-use crate::http::{Server, with_titles};
+use crate::http::{OK, Server, with_titles};
 use crate::icecast::Icecast;
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
+use tunewatch::codec::{Format, Packet, wav_header};
 use tunewatch::source::{SourceError, StationEvent};
 
 const TITLED: &str = "HTTP/1.0 200 OK\r\nicy-metaint: 1000\r\n\r\n";
@@ -46,6 +47,21 @@ async fn a_reconnect_continues_the_audio_with_nothing_twice() {
 }
 
 #[tokio::test]
+async fn a_wav_stream_continues_at_the_very_sample() {
+    let bytes = |packets: &[Packet]| Vec::from_iter(packets.iter().flat_map(|p| p.bytes.to_vec()));
+    let whole = packets(&demux(&encoded(WAV)));
+    let (samples, header) = (bytes(&whole), wav_header(&Format::pcm16(44_100, 2), 0));
+    let parts = [&samples[..300_000], &samples[123_456..]].map(|part| [&header, part].concat());
+    let mut listener = Listener::new(&in_turn(&Server::start(), parts.into()));
+    listener
+        .until(|heard| heard.story().ends_with("connected offline"))
+        .await;
+    assert!(bytes(&listener.packets) == samples);
+    assert!((seconds(&listener.packets) - seconds(&whole)).abs() < 1e-6);
+    assert!(!listener.story().contains("gap"));
+}
+
+#[tokio::test]
 async fn lost_audio_is_one_gap_whether_or_not_the_station_returns() {
     let audio = encoded(MP3);
     let mut listener = Listener::new(&in_turn(
@@ -68,7 +84,7 @@ async fn lost_audio_is_one_gap_whether_or_not_the_station_returns() {
 async fn bytes_without_audio_are_a_stall() {
     let audio = encoded(MP3);
     let url = Server::start().handle("/a", move |_, _, stream| {
-        stream.write_all(&[crate::http::OK.as_bytes(), &audio].concat())?;
+        stream.write_all(&[OK.as_bytes(), &audio].concat())?;
         loop {
             stream.write_all(&[0; 100])?;
             std::thread::sleep(Duration::from_millis(100));
@@ -92,6 +108,36 @@ async fn a_recording_comes_no_faster_than_it_plays() {
     let mut listener = Listener::new(&Server::start().reply("/a", head, audio));
     listener.until(|heard| seconds(&heard.packets) > 8.0).await;
     assert!(seconds(&listener.packets) < began.elapsed().as_secs_f64() + 6.5);
+}
+
+#[tokio::test]
+async fn a_recording_of_no_stated_length_plays_whole_again_and_is_soon_held_to_the_clock() {
+    // 130 s of MP3 at 32 kbit/s, in which no two frames are alike.
+    const FRAMES: u32 = 5400;
+    let frame = |number: u32| [&b"\xff\xfb\x14\xc0"[..], &number.to_le_bytes(), &[1; 88]].concat();
+    let file: Vec<u8> = (0..FRAMES).flat_map(frame).collect();
+    let whole = packets(&demux(&file));
+    let url = Server::start().serve("/a", file);
+    let (began, mut listener) = (Instant::now(), Listener::new(&url));
+    // Four whole passes, and a second one that loses the end which the first left in memory.
+    listener
+        .until(|heard| heard.packets.len() > 5 * whole.len() - 2048)
+        .await;
+    let passes = listener.packets.windows(whole.len());
+    assert_eq!(passes.filter(|&pass| pass == whole).count(), 4);
+    let more = tokio::time::timeout(Duration::from_secs(1), listener.until(|_| false));
+    more.await.unwrap_err();
+    assert!(seconds(&listener.packets) < 1.01 * (600.0 + began.elapsed().as_secs_f64()));
+}
+
+#[tokio::test]
+async fn a_server_that_only_repeats_itself_is_not_downloaded_over_and_over() {
+    let server = Server::start();
+    let picture = [&b"ID3\x04\0\0\x03\x40\0\0"[..], &vec![0; 7 << 20]].concat();
+    let mut listener = Listener::new(&server.serve("/a", [picture, encoded(MP3)].concat()));
+    listener.until(|heard| heard.story().ends_with("gap")).await;
+    assert!(server.requests("/a").len() <= 4);
+    assert!(listener.packets == packets(&demux(&encoded(MP3))));
 }
 
 fn half_a_minute() -> Vec<u8> {

@@ -1,5 +1,6 @@
-//! A server opens each connection with its last few seconds. After a reconnect they were heard.
+//! A compressed stream has the same packets whenever it is joined, so they are compared whole.
 
+use super::{Verdict, fingerprint};
 use crate::codec::Packet;
 use crate::model::Ticks;
 use std::collections::VecDeque;
@@ -9,17 +10,8 @@ const REMEMBERED_PACKETS: usize = 2048;
 /// How far into a connection the burst may start. An advert often comes first.
 const SEARCHED: Ticks = Ticks::of_seconds(90.0);
 
-#[derive(Debug, PartialEq, Eq)]
-pub enum Verdict {
-    Repeated,
-    /// New, and it follows the last new packet with nothing lost.
-    Continues,
-    /// New, and something may be missing before it.
-    Jumps,
-}
-
 #[derive(Default)]
-pub struct Repeats {
+pub struct Heard {
     recent: VecDeque<u32>,
     search: Option<Search>,
 }
@@ -33,7 +25,7 @@ struct Search {
     jumped: bool,
 }
 
-impl Repeats {
+impl Heard {
     pub fn reconnected(&mut self) {
         let heard: Vec<_> = self.recent.iter().copied().collect();
         self.search = (!heard.is_empty()).then_some(Search {
@@ -79,27 +71,13 @@ fn only_place(heard: &[u32], mark: u32) -> Option<usize> {
     (!heard[first + 1..].contains(&mark)).then_some(first)
 }
 
-/// A multiplicative hash, cheap enough for every packet of every station.
-fn fingerprint(bytes: &[u8]) -> u32 {
-    const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
-    let (words, tail) = bytes.as_chunks();
-    let words = words
-        .iter()
-        .map(|word| u64::from_le_bytes(*word))
-        .chain(tail.iter().map(|&byte| byte.into()));
-    let hash = words.fold(bytes.len() as u64, |hash, word| {
-        (hash.rotate_left(26) ^ word).wrapping_mul(GOLDEN_RATIO)
-    });
-    (hash >> 32) as u32
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     /// One letter is one packet. Gives what passes, with `|` where the audio jumps.
     fn heard(connections: &[&str]) -> String {
-        let (mut repeats, mut heard) = (Repeats::default(), String::new());
+        let (mut repeats, mut heard) = (Heard::default(), String::new());
         for connection in connections {
             repeats.reconnected();
             for letter in connection.chars() {
