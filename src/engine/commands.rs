@@ -112,10 +112,10 @@ impl Engine {
             Command::Rate(target, rating) => {
                 message = self.rate(&self.subject_for(ticket, &target)?, rating)?
             }
-            Command::PlaySummary { hook_only } => {
+            Command::PlaySummary(parts) => {
                 let made = self.latest_summary(ticket)?;
                 self.listening
-                    .play_clip(made.view.title.clone(), made.playable(hook_only));
+                    .play_clip(made.view.title.clone(), made.playable(parts));
             }
             Command::RenameChannel { channel, to } => {
                 let id = self.roster.named(&channel)?.id;

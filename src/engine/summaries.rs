@@ -89,8 +89,8 @@ impl Made {
         }
     }
 
-    /// The clip is the parts end to end, so the hook lies at the same share of both.
-    pub fn playable(&self, hook_only: bool) -> playback::Clip {
+    /// The clip is the parts end to end, so a part lies at the same share of both.
+    pub fn playable(&self, wanted: std::ops::Range<usize>) -> playback::Clip {
         let Clip {
             samples,
             sample_rate,
@@ -98,8 +98,9 @@ impl Made {
         } = &self.clip;
         let parts = &self.view.parts;
         let seconds = |count: usize| {
-            parts[..count]
+            parts
                 .iter()
+                .take(count)
                 .map(|part| part.end - part.start)
                 .sum::<f64>()
         };
@@ -107,14 +108,9 @@ impl Made {
             (seconds(count) / seconds(parts.len()) * (samples.len() / channels) as f64) as usize
                 * channels
         };
-        let first = parts
-            .iter()
-            .position(|part| part.hook)
-            .filter(|_| hook_only);
-        let range = first.zip(parts.iter().rposition(|part| part.hook));
-        let samples = range.map_or(&samples[..], |(first, last)| {
-            &samples[sample(first)..sample(last + 1)]
-        });
+        let samples = samples
+            .get(sample(wanted.start)..sample(wanted.end))
+            .unwrap_or_default();
         playback::Clip::new([Samples {
             samples: samples.to_vec(),
             sample_rate: *sample_rate,
@@ -320,7 +316,8 @@ impl Store {
                 channels,
             }]))
         } else {
-            Ok(self.summarize_stored(song)?.playable(true))
+            let made = self.summarize_stored(song)?;
+            Ok(made.playable(made.view.hook()))
         }
     }
 

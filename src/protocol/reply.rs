@@ -63,6 +63,14 @@ pub struct SummaryView {
     pub matrix: Vec<Vec<u8>>,
 }
 
+impl SummaryView {
+    /// The first hook, as the parts to play.
+    pub fn hook(&self) -> std::ops::Range<usize> {
+        let place = self.parts.iter().position(|part| part.hook);
+        place.map_or(0..self.parts.len(), |place| place..place + 1)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SummaryPart {
     pub start: f64,

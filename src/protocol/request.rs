@@ -60,10 +60,8 @@ pub enum Command {
         channel: String,
         minutes: u32,
     },
-    /// Plays the client's latest summary, then returns to the channel.
-    PlaySummary {
-        hook_only: bool,
-    },
+    /// Plays these parts of the client's latest summary, then returns to the channel.
+    PlaySummary(std::ops::Range<usize>),
     /// Writes the client's latest summary to the user's folder.
     SaveSummary,
     /// Checks that the address plays, which may take 15 s, and adds it.

@@ -145,9 +145,7 @@ fn a_past_song_is_saved_summarised_and_heard_by_its_hook() {
     let Ok(Reply::Summary(summary)) = client.call(Command::Summarize(first_song("Rock"))) else {
         panic!("no summary");
     };
-    client
-        .call(Command::PlaySummary { hook_only: true })
-        .unwrap();
+    client.call(Command::PlaySummary(summary.hook())).unwrap();
     ear.until(Mark::First);
     client.call(Command::Seek(Seek::By(600.0))).unwrap();
     ear.until(Mark::Second);

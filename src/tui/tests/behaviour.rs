@@ -243,19 +243,25 @@ fn the_history_keeps_its_selection_as_new_plays_arrive() {
 }
 
 #[test]
-fn a_summary_is_played_and_saved_and_shows_the_part_being_heard() {
+fn a_summary_is_played_from_the_chosen_part_and_shows_the_part_being_heard() {
     let mut session = varied();
     session.press("s").engine.commands.clear();
-    session.press("H w enter").sent(&[
-        Command::PlaySummary { hook_only: true },
+    session.press("H w enter j enter").sent(&[
+        Command::PlaySummary(1..2),
         Command::SaveSummary,
-        Command::PlaySummary { hook_only: false },
+        Command::PlaySummary(0..3),
+        Command::PlaySummary(1..3),
     ]);
-    (
-        session.engine.playback.clip,
-        session.engine.playback.clip_seconds,
-    ) = (Some("Summary".into()), 13.0);
-    session.exchange().shows("▶ 2");
+    let playback = &mut session.engine.playback;
+    (playback.clip, playback.clip_seconds) = (Some("Summary".into()), 13.0);
+    session.exchange().shows("▶ 3");
+}
+
+#[test]
+fn among_the_hooks_of_several_songs_the_selected_one_plays_alone() {
+    let mut session = varied();
+    session.press("S j j").engine.commands.clear();
+    session.press("H").sent(&[Command::PlaySummary(2..3)]);
 }
 
 #[test]

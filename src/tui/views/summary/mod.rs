@@ -9,6 +9,7 @@ use crate::tui::link::Link;
 use crate::tui::widgets::{Canvas, Column, Cursor, glyphs, row, table, take_left, take_top};
 use crate::tui::words;
 use ratatui::layout::{Constraint, Rect};
+use std::ops::Range;
 
 #[derive(Default)]
 enum Stage {
@@ -23,8 +24,8 @@ enum Stage {
 pub struct Summary {
     stage: Stage,
     cursor: Cursor,
-    /// Set while the clip that plays is this summary, to whether it is just the hook.
-    playing_hook_only: Option<bool>,
+    /// The parts in the clip that plays, while that clip is of this summary.
+    playing: Option<Range<usize>>,
 }
 
 impl Summary {
@@ -47,8 +48,8 @@ impl Summary {
     /// Keeps track of whether the clip that plays is this summary.
     pub fn notice(&mut self, command: &Command) {
         match command {
-            Command::PlaySummary { hook_only } => self.playing_hook_only = Some(*hook_only),
-            Command::PlayTarget(_) => self.playing_hook_only = None,
+            Command::PlaySummary(parts) => self.playing = Some(parts.clone()),
+            Command::PlayTarget(_) => self.playing = None,
             _ => {}
         }
     }
@@ -62,13 +63,9 @@ impl Summary {
 
     /// The part being heard, and the place in the whole song.
     fn playhead(&self, summary: &SummaryView, playback: &Playback) -> Option<(usize, f64)> {
-        let hook_only = self.playing_hook_only.filter(|_| playback.clip.is_some())?;
+        let parts = self.playing.clone().filter(|_| playback.clip.is_some())?;
         let mut left = playback.clip_seconds;
-        let mut played = summary
-            .parts
-            .iter()
-            .enumerate()
-            .filter(|(_, part)| part.hook || !hook_only);
+        let mut played = parts.filter_map(|index| Some((index, summary.parts.get(index)?)));
         played.find_map(|(index, part)| {
             let at = part.start + left;
             left -= part.end - part.start;
@@ -106,71 +103,14 @@ impl Pane for Summary {
             }
         };
         let playhead = self.playhead(summary, &link.snapshot.playback);
-        let kept: f64 = summary.parts.iter().map(|part| part.end - part.start).sum();
-        let tempo = summary
-            .bpm
-            .map(|bpm| format!(" · {bpm:.0} BPM"))
-            .unwrap_or_default();
-        let facts = format!(
-            " {} of {}{tempo} ",
-            words::clock(kept),
-            words::clock(summary.seconds)
-        );
-        let heading = canvas.right(take_top(&mut area, 1), facts, theme.faint);
-        canvas.text(heading, format!(" {}", summary.title), theme.text.bold());
-        let frame = canvas.frame_height();
-        if !summary.matrix.is_empty() {
-            // A cell is twice as high as it is wide, and the matrix is square.
-            let width = (area.height.saturating_sub(frame + 1) * 2 + 2 * frame).min(area.width / 2);
-            let inside = canvas.panel(take_left(&mut area, width), "Self-similarity", "");
-            plots::draw_matrix(canvas, inside, summary, playhead.map(|(_, at)| at));
-        }
-        if summary.matrix.is_empty() {
-            let strip = canvas.panel(take_top(&mut area, frame + 1), "Where the parts lie", "");
-            plots::draw_parts(canvas, strip, summary, playhead.map(|(_, at)| at));
-        } else {
-            let height = area.height / 2;
-            let inside = canvas.panel(take_top(&mut area, height), "Tempo", "BPM");
-            plots::draw_tempo(canvas, inside, summary, playhead.map(|(_, at)| at));
-        }
-        let layout = [
-            Column::fixed("  Part", 7),
-            Column::number("From", 6),
-            Column::number("For", 5),
-            Column::wide("", 1),
-        ];
-        table(
+        draw_heading(canvas, take_top(&mut area, 1), summary);
+        draw_plots(canvas, &mut area, summary, playhead.map(|(_, at)| at));
+        draw_list(
             canvas,
             area,
-            layout,
+            summary,
             &mut self.cursor,
-            |canvas, index, [number, from, length, what]| {
-                let part = &summary.parts[index];
-                let marker = if playhead.is_some_and(|(playing, _)| playing == index) {
-                    glyphs::PLAYING
-                } else {
-                    " "
-                };
-                canvas.text(number, format!("{marker} {}", index + 1), theme.text);
-                canvas.right(from, words::short_clock(part.start), theme.text);
-                canvas.right(
-                    length,
-                    words::short_clock(part.end - part.start),
-                    theme.faint,
-                );
-                match &part.title {
-                    Some(title) => canvas.text(what, format!(" {title}"), theme.text),
-                    None => canvas.text(
-                        what,
-                        if part.hook {
-                            format!(" {} the hook", glyphs::HOOK)
-                        } else {
-                            String::new()
-                        },
-                        theme.warning,
-                    ),
-                };
-            },
+            playhead.map(|(part, _)| part),
         );
     }
 
@@ -179,31 +119,105 @@ impl Pane for Summary {
     }
 
     fn act(&mut self, action: Action, _: &Link) -> Option<Effect> {
-        let command = match action {
-            Action::Play => Command::PlaySummary { hook_only: false },
-            Action::PlayHook => Command::PlaySummary { hook_only: true },
-            Action::Save => Command::SaveSummary,
-            _ => return None,
+        if !matches!(action, Action::Play | Action::PlayHook | Action::Save) {
+            return None;
+        }
+        let Some(summary) = self.ready() else {
+            return Some(Effect::Say("There is no summary yet".into()));
         };
-        Some(match self.ready() {
-            Some(_) => Effect::Send(command),
-            None => Effect::Say("There is no summary yet".into()),
-        })
+        let (parts, selected) = (&summary.parts, self.cursor.selected());
+        Some(Effect::Send(match action {
+            Action::Play => Command::PlaySummary(selected..parts.len()),
+            // Among the hooks of several songs, it is the selected one.
+            Action::PlayHook if parts.get(selected)?.hook => {
+                Command::PlaySummary(selected..selected + 1)
+            }
+            Action::PlayHook => Command::PlaySummary(summary.hook()),
+            _ => Command::SaveSummary,
+        }))
     }
 
     fn hints(&self, _: &Link) -> Vec<Hint> {
         use Action::*;
-        let actions: &[Action] = if self.ready().is_some() {
-            &[Play, PlayHook, Save, Cancel, Stop, Like]
+        if self.ready().is_none() {
+            return vec![Cancel.into(), CatchUp.into()];
+        }
+        let play = if self.cursor.selected() == 0 {
+            "play"
         } else {
-            &[Cancel, CatchUp]
+            "play from here"
         };
-        actions.iter().map(|&action| action.into()).collect()
+        let rest = [PlayHook, Save, Cancel, Stop, Like].map(Hint::from);
+        [Hint(Play, play)].into_iter().chain(rest).collect()
     }
 
     fn subject(&self, _: &Link) -> Option<Subject> {
         self.ready()?.song.map(Subject::song)
     }
+}
+
+fn draw_heading(canvas: &mut Canvas, line: Rect, summary: &SummaryView) {
+    let kept: f64 = summary.parts.iter().map(|part| part.end - part.start).sum();
+    let tempo = summary.bpm.map(|bpm| format!(" · {bpm:.0} BPM"));
+    let [kept, whole] = [kept, summary.seconds].map(words::clock);
+    let facts = format!(" {kept} of {whole}{} ", tempo.unwrap_or_default());
+    let rest = canvas.right(line, facts, canvas.theme.faint);
+    canvas.text(
+        rest,
+        format!(" {}", summary.title),
+        canvas.theme.text.bold(),
+    );
+}
+
+/// Leaves in `area` the room for the list. The hooks of several songs have no matrix and no tempo.
+fn draw_plots(canvas: &mut Canvas, area: &mut Rect, summary: &SummaryView, playhead: Option<f64>) {
+    let frame = canvas.frame_height();
+    if summary.matrix.is_empty() {
+        let strip = canvas.panel(take_top(area, frame + 1), "Where the parts lie", "");
+        return plots::draw_parts(canvas, strip, summary, playhead);
+    }
+    // A cell is twice as high as it is wide, and the matrix is square.
+    let width = (area.height.saturating_sub(frame + 1) * 2 + 2 * frame).min(area.width / 2);
+    let inside = canvas.panel(take_left(area, width), "Self-similarity", "");
+    plots::draw_matrix(canvas, inside, summary, playhead);
+    let inside = canvas.panel(take_top(area, area.height / 2), "Tempo", "BPM");
+    plots::draw_tempo(canvas, inside, summary, playhead);
+}
+
+fn draw_list(
+    canvas: &mut Canvas,
+    area: Rect,
+    summary: &SummaryView,
+    cursor: &mut Cursor,
+    playing: Option<usize>,
+) {
+    let theme = canvas.theme;
+    let layout = [
+        Column::fixed("  Part", 7),
+        Column::number("From", 6),
+        Column::number("For", 5),
+        Column::wide("", 1),
+    ];
+    table(canvas, area, layout, cursor, |canvas, index, cells| {
+        let (part, [number, from, length, what]) = (&summary.parts[index], cells);
+        let marker = if playing == Some(index) {
+            glyphs::PLAYING
+        } else {
+            " "
+        };
+        canvas.text(number, format!("{marker} {}", index + 1), theme.text);
+        canvas.right(from, words::short_clock(part.start), theme.text);
+        canvas.right(
+            length,
+            words::short_clock(part.end - part.start),
+            theme.faint,
+        );
+        if let Some(title) = &part.title {
+            canvas.text(what, format!(" {title}"), theme.text);
+        } else if part.hook {
+            canvas.text(what, format!(" {} the hook", glyphs::HOOK), theme.warning);
+        }
+    });
 }
 
 fn draw_progress(canvas: &mut Canvas, area: Rect, link: &Link) {
