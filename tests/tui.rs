@@ -128,6 +128,27 @@ fn signals_restore_the_terminal_and_stop_the_engine() {
 }
 
 #[test]
+fn ctrl_z_gives_the_shell_its_terminal_and_the_engine_goes_on_until_fg() {
+    let user = User::new("");
+    let terminal = &user.terminal;
+    terminal.enter(&format!("'{PROGRAM}'"));
+    terminal.wait_for("No stations yet");
+    terminal.press("C-z");
+    terminal.wait_for("Stopped");
+    assert!(terminal.is_restored());
+    let demo = tunewatch::demo::serve(None).unwrap();
+    user.tunewatch
+        .run(&["add-station", &demo.stations[0].url, "--name", "Meanwhile"]);
+    terminal.enter("clear; fg");
+    terminal.wait_for("▌  Meanwhile");
+    assert!(!terminal.is_restored());
+    terminal.press("C-z");
+    terminal.wait_for("Stopped");
+    terminal.hang_up();
+    user.wait_for_the_engine_to_stop();
+}
+
+#[test]
 fn closing_the_terminal_stops_the_engine() {
     let user = User::new("");
     user.open_screen();

@@ -21,7 +21,7 @@ mod words;
 use crate::config::{self, Home, ScreenSettings};
 use crate::remote::Client;
 use anyhow::{Context, Result, bail};
-use app::{App, Circumstances};
+use app::{App, BeforeFrame, Circumstances};
 use inputs::{Input, Inputs};
 use jiff::ZonedDateTime;
 use look::Look;
@@ -35,6 +35,7 @@ const IDLE_TICK: Duration = Duration::from_secs(1);
 /// A burst of input is taken in one go up to here, so that a frame still gets its turn.
 const MOST_INPUTS_A_FRAME: usize = 64;
 const LISTEN_COMMAND: &str = "tunewatch listen | mpv -";
+const NO_TERMINAL: &str = "cannot use the terminal";
 
 pub struct Options {
     /// Where the user's choice of theme is saved.
@@ -87,8 +88,12 @@ pub fn run(client: Client, options: Options) -> Result<Exit> {
     let first_theme = options.look.theme().name.clone();
     let mut app = App::new(options.look, options.circumstances, ZonedDateTime::now());
     let inputs = Inputs::start(client)?;
-    let terminal = Terminal::take_over(options.mouse).context("cannot set up the terminal")?;
-    let exit = show(&mut app, &inputs, terminal);
+    let terminal = Terminal::take_over(options.mouse).context(NO_TERMINAL)?;
+    let exit = match show(&mut app, &inputs, terminal) {
+        // A terminal that was closed fails whatever is done to it.
+        Err(_) if !io::stdout().is_terminal() => Ok(Exit::Quit),
+        exit => exit,
+    };
     inputs.finish();
     let theme = &app.look.theme().name;
     if *theme != first_theme
@@ -106,21 +111,19 @@ fn show(app: &mut App, inputs: &Inputs, mut terminal: Terminal) -> Result<Exit> 
         if !io::stdout().is_terminal() {
             return Ok(Exit::Quit);
         }
+        match app.before_frame.take() {
+            Some(BeforeFrame::Wipe) => terminal.wipe(),
+            Some(BeforeFrame::Suspend) => terminal = terminal.suspend().context(NO_TERMINAL)?,
+            None => {}
+        }
         let mut wait = pace.wait(Instant::now());
         if wait.is_zero() {
-            if std::mem::take(&mut app.wants_wipe) {
-                terminal.wipe();
-            }
             let mut cells = 0;
             let drawn = terminal.draw(|buffer| {
                 cells = buffer.area.area();
                 app.draw(buffer)
             });
-            match drawn {
-                Ok(bytes) => pace.drew(bytes, cells, Instant::now()),
-                Err(_) if !io::stdout().is_terminal() => return Ok(Exit::Quit),
-                Err(error) => return Err(error).context("cannot write to the terminal"),
-            }
+            pace.drew(drawn.context(NO_TERMINAL)?, cells, Instant::now());
             wait = IDLE_TICK;
         }
         app.take_asks().into_iter().for_each(|ask| inputs.send(ask));

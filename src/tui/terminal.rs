@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 use ratatui::backend::{Backend, CrosstermBackend};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
+use rustix::process::{Signal, kill_current_process_group};
 use std::io::{self, Write, stdout};
 use std::sync::Once;
 use std::thread::{self, ThreadId};
@@ -26,6 +27,7 @@ static OWNER: Mutex<Option<ThreadId>> = Mutex::new(None);
 /// Gives the terminal back when it is dropped.
 pub struct Terminal {
     screen: Screen,
+    mouse: bool,
 }
 
 impl Terminal {
@@ -36,6 +38,7 @@ impl Terminal {
         *OWNER.lock() = Some(thread::current().id());
         let terminal = Self {
             screen: Screen::default(),
+            mouse,
         };
         // Without line wrap, a title that the terminal takes to be wider cannot push rows down.
         execute!(
@@ -64,6 +67,15 @@ impl Terminal {
     /// Makes the next frame a whole one.
     pub fn wipe(&mut self) {
         self.screen = Screen::default();
+    }
+
+    /// Hands the terminal to the shell, and returns when the job is in the foreground again.
+    pub fn suspend(self) -> io::Result<Self> {
+        let mouse = self.mouse;
+        drop(self);
+        // The whole job, or a script that started us would keep the shell waiting.
+        kill_current_process_group(Signal::TSTP)?;
+        Self::take_over(mouse)
     }
 }
 

@@ -1,6 +1,6 @@
 //! What each action does, where the view gives it no meaning of its own.
 
-use super::{App, Overlay, Tone};
+use super::{App, BeforeFrame, Overlay, Tone};
 use crate::model::Rating;
 use crate::protocol::{Command, Seek, Target};
 use crate::tui::Exit;
@@ -107,7 +107,8 @@ impl App {
             Action::Cancel => self.show(View::Channels),
             Action::FindStations => self.ask(Question::DirectoryWords, ""),
             Action::Help => self.overlay = Some(Overlay::Help(Default::default())),
-            Action::Redraw => self.wants_wipe = true,
+            Action::Redraw => self.before_frame = Some(BeforeFrame::Wipe),
+            Action::Suspend => self.before_frame = Some(BeforeFrame::Suspend),
             Action::Theme => {
                 self.look.next_theme();
                 self.say(Tone::Plain, format!("Theme: {}", self.look.theme().name));

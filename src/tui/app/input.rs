@@ -36,7 +36,12 @@ impl App {
             self.exit = Some(Exit::Quit);
             return;
         }
+        let action = self.look.keys.action(self.view, key);
         match self.overlay.take() {
+            overlay if action == Some(Action::Suspend) && !key.is_text() => {
+                self.overlay = overlay;
+                self.act(Action::Suspend);
+            }
             Some(Overlay::Prompt(prompt)) => self.type_into(prompt, event),
             Some(Overlay::Confirm(_, command)) => {
                 if matches!(event.code, KeyCode::Char('y' | 'Y')) {
@@ -45,7 +50,7 @@ impl App {
             }
             help_or_none => {
                 self.overlay = help_or_none;
-                if let Some(action) = self.look.keys.action(self.view, key) {
+                if let Some(action) = action {
                     self.choose(action);
                 }
             }

@@ -37,6 +37,13 @@ pub struct Circumstances {
     pub listen_command: String,
 }
 
+/// What the user wants done to the terminal.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BeforeFrame {
+    Wipe,
+    Suspend,
+}
+
 /// What has the keyboard in the view's place.
 enum Overlay {
     Help(Help),
@@ -62,8 +69,7 @@ struct Notice {
 pub struct App {
     pub look: Look,
     pub exit: Option<Exit>,
-    /// Set when the terminal should be wiped before the next frame.
-    pub wants_wipe: bool,
+    pub before_frame: Option<BeforeFrame>,
     circumstances: Circumstances,
     link: Link,
     views: Views,
@@ -86,7 +92,7 @@ impl App {
         let mut app = Self {
             look,
             exit: None,
-            wants_wipe: false,
+            before_frame: None,
             circumstances,
             link: Link::default(),
             views: Views::default(),

@@ -2,7 +2,7 @@
 
 use super::{App, Overlay};
 use crate::protocol::Command;
-use crate::tui::keys::View;
+use crate::tui::keys::{Action, View};
 use crate::tui::views::Question;
 use crate::tui::widgets::{Canvas, LineEdit};
 use crossterm::event::{KeyCode, KeyEvent};
@@ -21,7 +21,7 @@ impl Prompt {
             Question::ChannelName(_) => ("New name", "", "renames"),
             Question::SongTitle(_) => ("Title", "Artist - Title", "renames"),
             Question::DirectoryWords => ("Find stations", "a name, a #tag or both", "searches"),
-            Question::Filter => ("Search", "", "keeps"),
+            Question::Filter => ("Search", "", "keeps it"),
         };
         let mut area = canvas.text(line, format!(" {label}: "), theme.accent.bold());
         if line.width >= 80 {
@@ -48,6 +48,11 @@ impl App {
         match key.code {
             KeyCode::Enter => self.answer(prompt.question, prompt.edit.text()),
             KeyCode::Esc => self.narrow(&prompt.question, String::new()),
+            KeyCode::Up | KeyCode::Down if prompt.question == Question::Filter => {
+                let up = key.code == KeyCode::Up;
+                self.act(if up { Action::Up } else { Action::Down });
+                self.keep_asking(prompt);
+            }
             _ => {
                 prompt.edit.press(key);
                 self.keep_asking(prompt);

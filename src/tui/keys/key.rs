@@ -27,6 +27,11 @@ impl Key {
         combination.is_ansi_compatible().then(|| event.into())
     }
 
+    /// Whether it writes a character when the user is typing.
+    pub fn is_text(self) -> bool {
+        matches!(self.code, KeyCode::Char(_)) && self.modifiers.is_empty()
+    }
+
     #[cfg(test)]
     pub fn event(self) -> KeyEvent {
         KeyEvent::new(self.code, self.modifiers)

@@ -114,6 +114,7 @@ actions! {
         Theme "theme" ["t"] in ANYWHERE, "theme", "the next theme";
         Redraw "redraw" ["ctrl-l"] in ANYWHERE, "redraw", "draw the screen afresh";
         Help "help" ["?", "f1"] in ANYWHERE, "help", "this help";
+        Suspend "suspend" ["ctrl-z"] in ANYWHERE, "suspend", "to the shell until `fg`; sound goes on";
         LeaveRunning "leave_running" ["D"] in ANYWHERE, "leave running", "quit, and leave the engine running";
         Quit "quit" ["q"] in ANYWHERE, "quit", "quit";
     }
