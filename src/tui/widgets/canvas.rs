@@ -1,6 +1,6 @@
 //! One frame being drawn: text that fits its place, panels, and what a click would hit.
 
-use super::glyphs;
+use super::{bidi, glyphs, row, take_left, take_right, take_top};
 use crate::model::{ClusterId, Kind, Rating, Ticks};
 use crate::tui::keys::{Action, Keymap};
 use crate::tui::theme::Theme;
@@ -14,7 +14,6 @@ use ratatui::widgets::{Block, BorderType, Borders, Widget};
 
 /// On a lower screen, a panel has a rule above it in place of a frame.
 const FRAMED_FROM_HEIGHT: u16 = 22;
-const LEFT_TO_RIGHT_MARK: char = '\u{200e}';
 
 /// What a click means.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,26 +56,18 @@ impl Canvas<'_> {
             self.buffer
                 .set_line(area.x, area.y, &line, area.width - u16::from(too_long));
         if too_long {
-            let style = self.buffer[(end.max(area.x + 1) - 1, area.y)].style();
+            let style = line.spans.last().map_or(line.style, |span| span.style);
             (end, _) = self.buffer.set_stringn(end, area.y, "…", 1, style);
         }
         if line
             .iter()
-            .any(|span| span.content.chars().any(is_right_to_left))
+            .any(|span| span.content.chars().any(bidi::is_right_to_left))
         {
-            self.end_right_to_left(area.x..end, area.y);
+            bidi::end_run(self.buffer, area.x..end, area.y);
         }
         let used = end - area.x;
         take_left(&mut area, used);
         area
-    }
-
-    /// A terminal that reorders right-to-left text would pull the next columns into it.
-    fn end_right_to_left(&mut self, columns: std::ops::Range<u16>, y: u16) {
-        if let Some(x) = columns.rev().find(|&x| self.buffer[(x, y)].symbol() != " ") {
-            let fenced = format!("{}{LEFT_TO_RIGHT_MARK}", self.buffer[(x, y)].symbol());
-            self.buffer[(x, y)].set_symbol(&fenced);
-        }
     }
 
     pub fn text(&mut self, area: Rect, text: impl AsRef<str>, style: Style) -> Rect {
@@ -199,45 +190,4 @@ impl Canvas<'_> {
     pub fn clickable(&mut self, area: Rect, hit: Hit) {
         self.hits.push((area, hit));
     }
-}
-
-fn is_right_to_left(character: char) -> bool {
-    matches!(character, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}')
-}
-
-/// One row of `area`; empty if it has no such row.
-pub fn row(mut area: Rect, index: u16) -> Rect {
-    take_top(&mut area, index);
-    take_top(&mut area, 1)
-}
-
-/// Cuts up to `height` rows off `area`.
-pub fn take_top(area: &mut Rect, height: u16) -> Rect {
-    let taken = Rect {
-        height: height.min(area.height),
-        ..*area
-    };
-    area.y += taken.height;
-    area.height -= taken.height;
-    taken
-}
-
-pub fn take_bottom(area: &mut Rect, height: u16) -> Rect {
-    let kept = take_top(area, area.height.saturating_sub(height));
-    std::mem::replace(area, kept)
-}
-
-pub fn take_left(area: &mut Rect, width: u16) -> Rect {
-    let taken = Rect {
-        width: width.min(area.width),
-        ..*area
-    };
-    area.x += taken.width;
-    area.width -= taken.width;
-    taken
-}
-
-pub fn take_right(area: &mut Rect, width: u16) -> Rect {
-    let kept = take_left(area, area.width.saturating_sub(width));
-    std::mem::replace(area, kept)
 }

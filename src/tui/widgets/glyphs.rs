@@ -49,8 +49,11 @@ pub fn rating(rating: Rating) -> &'static str {
 /// Replaces the screen's own symbols. Names and titles keep their letters.
 pub fn to_ascii(buffer: &mut Buffer) {
     for cell in &mut buffer.content {
-        if let Some(ascii) = cell.symbol().chars().next().and_then(ascii_for) {
-            cell.set_char(ascii);
+        let mut characters = cell.symbol().chars();
+        if let Some(ascii) = characters.next().and_then(ascii_for) {
+            // What follows has no width, and may be the mark that ends right-to-left text.
+            let symbol = format!("{ascii}{}", characters.as_str());
+            cell.set_symbol(&symbol);
         }
     }
 }
@@ -60,7 +63,8 @@ fn ascii_for(symbol: char) -> Option<char> {
         '█' | '▇' | '┃' => '#',
         '▓' => '%',
         '▅' | '━' => '=',
-        '▄' | '▒' | '♥' | '╭' | '╮' | '╰' | '╯' => '+',
+        '▒' => '$',
+        '▄' | '♥' | '╭' | '╮' | '╰' | '╯' => '+',
         '▃' | '─' | '⊘' => '-',
         '▂' | '░' => ':',
         '▁' => '_',
@@ -78,4 +82,22 @@ fn ascii_for(symbol: char) -> Option<char> {
         '\u{2800}'..='\u{28ff}' => '\'',
         _ => return None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::collections::HashSet;
+
+    #[test]
+    fn symbols_that_stand_side_by_side_stay_apart_in_ascii() {
+        let timeline = [&Kind::ALL.map(fill)[..], &[MUSIC_GONE, PLAYING]].concat();
+        let votes = [&VOTE_STEPS[..], &[NOTHING_CLOSE]].concat();
+        let icons = Kind::ALL.map(icon);
+        for symbols in [&timeline[..], &votes, &icons, &LEVEL_STEPS, &SHADES] {
+            let symbols = symbols.concat();
+            let ascii: HashSet<_> = symbols.chars().map(|c| ascii_for(c).unwrap_or(c)).collect();
+            assert_eq!(ascii.len(), symbols.chars().count(), "{symbols}");
+        }
+    }
 }
