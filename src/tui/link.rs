@@ -36,7 +36,13 @@ struct Slot {
     in_flight: Option<RequestId>,
     /// `None` once a command may have changed the answer.
     fresh_since: Option<Timestamp>,
-    answer: Option<Result<Reply, String>>,
+    answer: Option<Answer>,
+}
+
+struct Answer {
+    /// May be older than the slot's query.
+    to: Query,
+    reply: Result<Reply, String>,
 }
 
 #[derive(Default)]
@@ -56,7 +62,7 @@ macro_rules! answers {
     ($($method:ident: $variant:ident($answer:ty);)*) => {$(
         pub fn $method(&self) -> Fetched<'_, $answer> {
             let slot = self.slots.iter().find(|slot| matches!(slot.query, Query::$variant { .. }));
-            match slot.and_then(|slot| slot.answer.as_ref()) {
+            match slot.and_then(|slot| Some(&slot.answer.as_ref()?.reply)) {
                 Some(Ok(Reply::$variant(answer))) => Fetched::Ready(answer),
                 Some(Err(refusal)) => Fetched::Failed(refusal),
                 _ => Fetched::Waiting,
@@ -116,6 +122,12 @@ impl Link {
         self.ask(query, answer);
     }
 
+    /// Whether the answer of its kind is to this very query.
+    pub fn has_answered(&self, query: &Query) -> bool {
+        let mut answers = self.slots.iter().flat_map(|slot| &slot.answer);
+        answers.any(|answer| answer.to == *query)
+    }
+
     /// Asks once, and drops the former answer of its kind.
     pub fn ask_afresh(&mut self, query: Query) {
         if let Some(place) = self.place_of(&query) {
@@ -137,7 +149,10 @@ impl Link {
         {
             slot.in_flight = None;
             slot.fresh_since = slot.fresh_since.and(Some(self.now));
-            slot.answer = Some(reply);
+            slot.answer = Some(Answer {
+                to: slot.query.clone(),
+                reply,
+            });
             return None;
         }
         let place = self
@@ -157,7 +172,7 @@ impl Link {
             .position(|slot| discriminant(&slot.query) == discriminant(query))
     }
 
-    fn ask(&mut self, query: Query, answer: Option<Result<Reply, String>>) {
+    fn ask(&mut self, query: Query, answer: Option<Answer>) {
         let in_flight = Some(self.send(query.clone().into()));
         self.slots.push(Slot {
             query,

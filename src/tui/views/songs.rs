@@ -84,19 +84,23 @@ impl Songs {
 
 impl Pane for Songs {
     fn settle(&mut self, link: &mut Link) {
-        if let Some(page) = link.songs().ready() {
-            self.cursor.set_total(page.total);
-            self.anchor
-                .hold(&mut self.cursor, &page.rows, page.offset, |row| row.song);
-        }
         let (offset, limit) = self.cursor.wanted();
-        link.want(Query::Songs(SongFilter {
+        let query = Query::Songs(SongFilter {
             text: self.filter.clone(),
             cluster: self.cluster,
             order: ORDERS[self.order].0,
             offset,
             limit: Some(limit),
-        }));
+        });
+        if let Some(page) = link.songs().ready() {
+            self.cursor.set_total(page.total);
+            // The first row of a former order would drag the cursor down the new one.
+            if link.has_answered(&query) {
+                self.anchor
+                    .hold(&mut self.cursor, &page.rows, page.offset, |row| row.song);
+            }
+        }
+        link.want(query);
     }
 
     fn draw(&mut self, canvas: &mut Canvas, mut area: Rect, link: &Link) {
