@@ -1,12 +1,13 @@
 //! Every key of the view, and what the symbols mean.
 
 use crate::model::{Kind, Rating};
-use crate::tui::keys::{Action, Key, TABLE, View};
+use crate::tui::keys::{Action, Entry, Key, TABLE, View};
 use crate::tui::widgets::{Canvas, glyphs, row, take_left};
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-const KEYS_WIDTH: usize = 15;
+/// Wider only in a group whose keys need it.
+const KEYS_WIDTH: usize = 14;
 const COLUMN_WIDTH: u16 = 60;
 
 #[derive(Default)]
@@ -31,60 +32,76 @@ impl Help {
     }
 
     pub fn draw(&mut self, canvas: &mut Canvas, area: Rect, view: View) {
-        let lines = lines(canvas, view);
-        let columns = (area.width / COLUMN_WIDTH).max(1);
-        let height = lines.len().div_ceil(columns.into());
+        let count = (area.width / COLUMN_WIDTH).max(1);
+        let columns = in_columns(groups(canvas, view), count.into());
+        let height = columns.iter().map(Vec::len).max().unwrap_or(0);
         self.page = area.height.saturating_sub(canvas.frame_height()).into();
         let lowest = height.saturating_sub(self.page);
         self.top = self.top.min(lowest);
-        let more = if self.top < lowest {
-            format!("{} for more", canvas.key(Action::Down))
-        } else {
-            String::new()
-        };
-        let mut inside = canvas.panel(area, &format!("Keys in {view:?}"), &more);
-        let width = inside.width / columns;
-        for column in lines.chunks(height) {
+        let more = if self.top < lowest { "more below" } else { "" };
+        let mut inside = canvas.panel(area, &format!("Keys in {view:?}"), more);
+        let width = inside.width / count;
+        for column in columns {
             let place = take_left(&mut inside, width);
-            for (y, line) in (0..place.height).zip(column.iter().skip(self.top)) {
-                canvas.line(row(place, y), line.clone());
+            for (y, line) in (0..place.height).zip(column.into_iter().skip(self.top)) {
+                canvas.line(row(place, y), line);
             }
         }
     }
 }
 
-fn lines(canvas: &Canvas, view: View) -> Vec<Line<'static>> {
-    let theme = canvas.theme;
-    let heading = |text: &'static str| Line::from(Span::styled(text, theme.text.bold()));
-    let explained = |keys: String, meaning: &'static str| {
-        Line::from(vec![
-            Span::styled(format!("{keys:KEYS_WIDTH$}"), theme.accent),
-            Span::styled(meaning, theme.text),
-        ])
-    };
+type Lines = Vec<Line<'static>>;
+
+/// About equally long, and no group is split.
+fn in_columns(groups: Vec<Lines>, count: usize) -> Vec<Lines> {
+    let (total, mut before) = (groups.iter().map(Vec::len).sum::<usize>(), 0);
+    let mut columns = vec![Lines::new(); count];
+    for group in groups {
+        let column = &mut columns[(before + group.len() / 2) * count / total];
+        before += group.len();
+        if !column.is_empty() {
+            column.push(Line::default());
+        }
+        column.extend(group);
+    }
+    columns
+}
+
+fn groups(canvas: &Canvas, view: View) -> Vec<Lines> {
     let offered: Vec<_> = TABLE
         .iter()
         .filter(|entry| entry.views.contains(&view))
         .collect();
-    let mut lines = Vec::new();
-    for group in offered.chunk_by(|a, b| a.group == b.group) {
-        lines.push(heading(group[0].group));
-        for entry in group {
-            let keys: Vec<String> = canvas
-                .keys
-                .keys(entry.action)
-                .iter()
-                .map(Key::to_string)
-                .collect();
-            lines.push(explained(format!(" {} ", keys.join(" ")), entry.help));
-        }
-        lines.push(Line::default());
-    }
-    lines.push(heading("Symbols"));
-    lines.extend(
-        legend().map(|(symbols, meaning)| explained(format!(" {}", symbols.join(" ")), meaning)),
-    );
-    lines
+    let explained = |entry: &&Entry| {
+        let keys = canvas.keys.keys(entry.action).iter().map(Key::to_string);
+        (keys.collect::<Vec<_>>().join(" "), entry.help)
+    };
+    let symbols = legend().map(|(symbols, meaning)| (symbols.join(" "), meaning));
+    offered
+        .chunk_by(|a, b| a.group == b.group)
+        .map(|entries| {
+            group(
+                canvas,
+                entries[0].group,
+                entries.iter().map(explained).collect(),
+            )
+        })
+        .chain([group(canvas, "Symbols", symbols.into())])
+        .collect()
+}
+
+fn group(canvas: &Canvas, heading: &'static str, rows: Vec<(String, &'static str)>) -> Lines {
+    let theme = canvas.theme;
+    let widths = rows.iter().map(|(keys, _)| keys.chars().count() + 1);
+    let width = widths.fold(KEYS_WIDTH, usize::max);
+    let lines = rows.into_iter().map(|(keys, meaning)| {
+        Line::from(vec![
+            Span::styled(format!(" {keys:width$}"), theme.accent),
+            Span::styled(meaning, theme.text),
+        ])
+    });
+    let heading = Line::from(Span::styled(heading, theme.text.bold()));
+    [heading].into_iter().chain(lines).collect()
 }
 
 fn legend() -> [(Vec<&'static str>, &'static str); 9] {

@@ -4,7 +4,7 @@ mod key;
 mod table;
 
 pub use key::Key;
-pub use table::{Action, TABLE, View};
+pub use table::{Action, Entry, TABLE, View};
 
 use anyhow::{Context, Result, bail, ensure};
 use std::collections::BTreeMap;
