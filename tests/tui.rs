@@ -100,7 +100,7 @@ fn a_station_is_added_renamed_paused_and_removed_without_leaving_the_screen() {
     user.open_screen();
     terminal.press("a");
     terminal.enter(&demo.stations[0].url);
-    terminal.wait_for("1 live");
+    terminal.wait_for("♪");
     terminal.press("r C-u");
     terminal.enter("夜のラジオ");
     terminal.wait_for("▌  夜のラジオ");

@@ -1,11 +1,16 @@
 //! Numbers, times and names, as the screen words them.
 
 use crate::model::{ClusterId, Kind, SongId};
-use jiff::Timestamp;
-use jiff::ZonedDateTime;
+use crate::protocol::Playback;
+use jiff::{Timestamp, ZonedDateTime};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 pub use crate::text::clock;
+
+/// Playback always runs a few seconds behind the analysis; up to here that is still "live".
+const LIVE_WITHIN_SECONDS: f64 = 10.0;
+/// Follow mode stays further behind, to leave a break before it is heard.
+const LIVE_WHEN_FOLLOWING_WITHIN_SECONDS: f64 = 16.0;
 
 /// Like [`clock`], in at most five cells.
 pub fn short_clock(seconds: f64) -> String {
@@ -14,6 +19,17 @@ pub fn short_clock(seconds: f64) -> String {
         minutes @ 60..6000 => format!("{}h{:02}", minutes / 60, minutes % 60),
         minutes => format!("{}d", minutes / 1440),
     }
+}
+
+/// `None` unless a channel is playing, and further behind than playback stays by itself.
+pub fn behind_live(playback: &Playback) -> Option<String> {
+    let live_within = if playback.follow {
+        LIVE_WHEN_FOLLOWING_WITHIN_SECONDS
+    } else {
+        LIVE_WITHIN_SECONDS
+    };
+    let seconds = playback.playhead.as_ref()?.seconds_behind;
+    (seconds >= live_within).then(|| format!("{} behind", clock(seconds)))
 }
 
 /// The local time, with the date unless it is today.
@@ -29,19 +45,24 @@ pub fn when(time: Timestamp, now: &ZonedDateTime) -> String {
     time.strftime(pattern).to_string()
 }
 
+/// In at most six cells.
 pub fn bytes(count: u64) -> String {
-    match count as f64 {
-        count @ ..1e6 => format!("{:.0} kB", count / 1e3),
-        count @ ..1e9 => format!("{:.0} MB", count / 1e6),
-        count => format!("{:.1} GB", count / 1e9),
-    }
+    scaled(count, ["kB", "MB", "GB", "TB"])
 }
 
+/// In at most ten cells.
 pub fn bit_rate(bits_per_second: u64) -> String {
-    match bits_per_second as f64 {
-        rate @ ..1e6 => format!("{:.0} kbit/s", rate / 1e3),
-        rate => format!("{:.1} Mbit/s", rate / 1e6),
+    scaled(bits_per_second, ["kbit/s", "Mbit/s", "Gbit/s", "Tbit/s"])
+}
+
+/// Three cells of number, in the first of `units` (thousands, millions and so on) that allows it.
+fn scaled(count: u64, units: [&str; 4]) -> String {
+    let (mut number, mut unit) = (count as f64 / 1e3, 0);
+    while number >= 999.5 && unit + 1 < units.len() {
+        (number, unit) = (number / 1e3, unit + 1);
     }
+    let decimals = usize::from(unit > 0 && number < 9.95);
+    format!("{number:.decimals$} {}", units[unit])
 }
 
 pub fn percent(share: f32) -> String {
@@ -56,10 +77,10 @@ pub fn count(number: usize, noun: &str) -> String {
 /// What to call a stretch of a channel, titled or not.
 pub fn title(kind: Kind, song: Option<SongId>, title: Option<&str>) -> String {
     match (kind, title, song) {
-        (Kind::Music, Some(title), _) => title.to_owned(),
+        (Kind::Music | Kind::Spot, Some(title), _) => title.to_owned(),
         (Kind::Music, None, Some(song)) => format!("Song {song}"),
         (Kind::Music, None, None) => "new song".to_owned(),
-        (Kind::Spot, Some(title), _) => format!("spot: {title}"),
+        (Kind::Spot, None, _) => "advert or jingle".to_owned(),
         (Kind::Gap, ..) => "offline or not watched".to_owned(),
         (kind, ..) => kind.to_string(),
     }
@@ -102,6 +123,15 @@ mod tests {
     fn a_short_clock_fits_five_cells_for_years() {
         let shown = [59.9, 3599.0, 3600.0, 359_999.0, 4e7].map(short_clock);
         assert_eq!(shown, ["0:59", "59:59", "1h00", "99h59", "462d"]);
+    }
+
+    #[test]
+    fn an_amount_never_outgrows_its_place_in_the_header() {
+        let shown = [0, 999_499, 999_500, 9_960_000, 28_400_000_000, 4 << 40].map(bytes);
+        assert_eq!(
+            shown,
+            ["0 kB", "999 kB", "1.0 MB", "10 MB", "28 GB", "4.4 TB"]
+        );
     }
 
     #[test]

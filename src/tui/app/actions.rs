@@ -136,6 +136,9 @@ impl App {
     pub(super) fn send(&mut self, command: Command) {
         let request = self.link.command(command.clone());
         self.views.summary.notice(&command);
+        if adds_a_channel(&command) {
+            self.views.channels.select_once_added(&self.link.snapshot);
+        }
         match command {
             Command::Summarize(_) | Command::Digest { .. } => {
                 self.views.summary.start(request);
@@ -148,4 +151,11 @@ impl App {
             _ => {}
         }
     }
+}
+
+pub(super) fn adds_a_channel(command: &Command) -> bool {
+    matches!(
+        command,
+        Command::AddStation { .. } | Command::AddFound(_) | Command::AddInput { .. }
+    )
 }

@@ -1,5 +1,6 @@
 //! What the engine sends.
 
+use super::actions::adds_a_channel;
 use super::{App, Tone};
 use crate::protocol::{
     Command, Event, EventKind, Message, Output, Reply, RequestId, Snapshot, SummaryView,
@@ -59,6 +60,9 @@ impl App {
                 self.take_summary(request, Err(refusal))
             }
             (command, Err(refusal)) => {
+                if adds_a_channel(&command) {
+                    self.views.channels.stop_adding();
+                }
                 if let Command::AddStation { url, .. } = command {
                     self.refused_address = url;
                 }
@@ -87,7 +91,7 @@ impl App {
             Ok(_) => (
                 Tone::Plain,
                 format!(
-                    "The summary is ready; {} shows it",
+                    "The summary is ready: press {}",
                     self.look.keys.label(Action::ShowSummary)
                 ),
             ),

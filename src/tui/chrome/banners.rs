@@ -4,7 +4,7 @@ use crate::protocol::{ActiveAlert, Alert, Output, Snapshot};
 use crate::tui::keys::{Action, View};
 use crate::tui::widgets::{Canvas, Hit, glyphs, take_bottom};
 use crate::tui::words;
-use ratatui::layout::{Margin, Rect};
+use ratatui::layout::Rect;
 use ratatui::style::Style;
 
 /// Takes the rows that it needs off the bottom of `area`.
@@ -19,15 +19,14 @@ pub fn draw(
     let playback = &snapshot.playback;
     let playing = playback.playhead.is_some() || playback.clip.is_some();
     if playing && playback.output == Output::ListenOnly && playback.listeners == 0 {
-        wrapped(
-            canvas,
+        canvas.footnote(
             area,
             &format!("To hear it, run: {listen_command}"),
             theme.accent,
         );
     }
     if let Some(problem) = snapshot.problems.first() {
-        wrapped(canvas, area, &format!("! {problem}"), theme.error);
+        canvas.footnote(area, &format!("! {problem}"), theme.error);
     }
     if view == View::Alerts {
         return;
@@ -41,7 +40,7 @@ pub fn draw(
         .iter()
         .find(|active| active.channel.as_ref() != heard)
     {
-        let offer = format!("{} goes there", canvas.key(Action::GoToWatched));
+        let offer = format!("go there: press {}", canvas.key(Action::GoToWatched));
         alert(
             canvas,
             take_bottom(area, 1),
@@ -54,7 +53,7 @@ pub fn draw(
     }
     if let Some(active) = faults.first() {
         let count = words::count(snapshot.totals.alerts.max(1), "alert");
-        let offer = format!("{} shows {count}", canvas.key(Action::ShowAlerts));
+        let offer = format!("{count}: press {}", canvas.key(Action::ShowAlerts));
         alert(
             canvas,
             take_bottom(area, 1),
@@ -65,15 +64,6 @@ pub fn draw(
             theme.error,
         );
     }
-}
-
-fn wrapped(canvas: &mut Canvas, area: &mut Rect, text: &str, style: Style) {
-    let height = words::wrap(text, area.width.saturating_sub(2)).len().min(2) as u16;
-    canvas.paragraph(
-        take_bottom(area, height).inner(Margin::new(1, 0)),
-        text,
-        style,
-    );
 }
 
 fn alert(

@@ -1,61 +1,53 @@
 //! The top line: the views, and what the stations cost.
 
+use super::hints;
 use crate::protocol::Totals;
-use crate::tui::keys::View;
-use crate::tui::widgets::{Canvas, Hit};
+use crate::tui::keys::{Action, View};
+use crate::tui::widgets::{Canvas, Hit, take_left};
 use crate::tui::words;
-use ratatui::layout::Rect;
+use ratatui::layout::{Margin, Rect};
+use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
+// The rate and the total always keep their place; the rest comes as the width allows.
+const ALL_VIEWS_FROM_WIDTH: u16 = 80;
+const SPACED_FROM_WIDTH: u16 = 86;
+const NAME_FROM_WIDTH: u16 = 104;
+
 pub fn draw(canvas: &mut Canvas, mut area: Rect, view: View, totals: &Totals, demo: bool) {
-    let theme = canvas.theme;
-    // The figures keep their place: the program's name and the later views' names give way.
-    let (named, branded) = match area.width {
-        130.. => (View::TABS.len(), true),
-        98.. => (4, true),
-        80.. => (
-            if matches!(view, View::Summary | View::Alerts) {
-                3
-            } else {
-                4
-            },
-            false,
-        ),
-        _ => (0, false),
-    };
-    if branded {
+    let (theme, width) = (canvas.theme, area.width);
+    if width >= NAME_FROM_WIDTH {
         area = canvas.text(area, " tunewatch ", theme.accent.bold());
     }
-    for (index, (tab, action)) in View::TABS.into_iter().enumerate() {
-        let (key, name) = (
-            canvas
-                .keys
-                .keys(action)
-                .first()
-                .map(ToString::to_string)
-                .unwrap_or_default(),
-            action.entry().hint,
-        );
-        let style = if tab == View::Alerts && totals.alerts > 0 {
-            theme.warning
-        } else {
-            theme.faint
+    let shown = |(tab, _): &(View, _)| width >= ALL_VIEWS_FROM_WIDTH || *tab == view;
+    for (tab, action) in View::TABS.into_iter().filter(shown) {
+        let style = match tab {
+            _ if tab == view => theme.text.bold(),
+            View::Alerts if totals.alerts > 0 => theme.warning,
+            _ => theme.faint,
         };
-        let rest = if tab == view {
-            canvas.text(area, format!("[{key} {name}]"), theme.text.bold())
-        } else if index < named {
-            canvas.text(area, format!(" {key} {name} "), style)
-        } else {
-            canvas.text(area, format!(" {key} "), style)
-        };
-        canvas.clickable(
-            Rect {
-                width: area.width - rest.width,
-                ..area
-            },
-            Hit::Action(action),
-        );
-        area = rest;
+        let key = canvas.keys.keys(action).first();
+        let label = Line::from(vec![
+            Span::styled(
+                key.map(|key| format!("{key} ")).unwrap_or_default(),
+                theme.accent,
+            ),
+            Span::styled(action.entry().hint, style),
+        ]);
+        let place = take_left(&mut { area }, label.width() as u16 + 2);
+        if tab == view {
+            canvas.text(place, "[", style);
+            canvas.right(place, "]", style);
+        }
+        canvas.line(place.inner(Margin::new(1, 0)), label);
+        canvas.clickable(place, Hit::Action(action));
+        // Unless there is room, neighbours share the cell for a bracket.
+        let shared = u16::from(width < SPACED_FROM_WIDTH);
+        take_left(&mut area, place.width.saturating_sub(shared));
+    }
+    if width < ALL_VIEWS_FROM_WIDTH {
+        take_left(&mut area, 1);
+        hints::draw_one(canvas, &mut area, Action::NextView.into(), take_left);
     }
     canvas.right(area, figures(totals, demo, area.width), theme.faint);
 }
@@ -77,11 +69,11 @@ fn figures(totals: &Totals, demo: bool, width: u16) -> String {
         shown
             .filter_map(|(_, figure)| figure.as_deref())
             .collect::<Vec<_>>()
-            .join(" · ")
+            .join(", ")
             + " "
     };
     let mut lines = (1..=by_importance.len()).rev().map(line);
-    // The gap keeps the first figure apart from the last view's number.
+    // The gap keeps the first figure apart from the last view's name.
     lines
         .find(|line| line.width() + 2 <= width.into())
         .unwrap_or_default()

@@ -19,7 +19,7 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, hints: Vec<Hint>) {
 }
 
 /// Returns false if there was no room.
-fn draw_one(
+pub fn draw_one(
     canvas: &mut Canvas,
     area: &mut Rect,
     Hint(action, word): Hint,

@@ -7,11 +7,6 @@ use crate::tui::words;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
-/// Playback always runs a few seconds behind the analysis; up to here that is still "live".
-const LIVE_WITHIN_SECONDS: f64 = 10.0;
-/// Follow mode stays further behind, to leave a break before it is heard.
-const LIVE_WHEN_FOLLOWING_WITHIN_SECONDS: f64 = 16.0;
-
 pub fn draw(canvas: &mut Canvas, line: Rect, snapshot: &Snapshot) {
     let (theme, playback) = (canvas.theme, &snapshot.playback);
     if let Some(colour) = theme.selection {
@@ -79,23 +74,10 @@ fn switches(canvas: &Canvas, playback: &Playback) -> Vec<(String, Style, Action)
     if playback.follow {
         switches.push(("follow".into(), theme.good, Action::Follow));
     }
-    if let Some(playhead) = playback
-        .playhead
-        .as_ref()
-        .filter(|_| playback.clip.is_none())
-    {
-        let live_within = if playback.follow {
-            LIVE_WHEN_FOLLOWING_WITHIN_SECONDS
-        } else {
-            LIVE_WITHIN_SECONDS
-        };
-        switches.push(match playhead.seconds_behind {
-            behind if behind < live_within => ("live".into(), theme.faint, Action::Live),
-            behind => (
-                format!("-{}", words::clock(behind)),
-                theme.warning,
-                Action::Live,
-            ),
+    if playback.playhead.is_some() && playback.clip.is_none() {
+        switches.push(match words::behind_live(playback) {
+            Some(behind) => (behind, theme.warning, Action::Live),
+            None => ("live".into(), theme.faint, Action::Live),
         });
     }
     switches

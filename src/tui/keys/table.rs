@@ -74,8 +74,8 @@ actions! {
         Summarize "summarize" ["s"] in &[Channels, Clusters, Songs, History], "summary", "summarise the selected song";
         CatchUp "catch_up" ["S"] in &[Channels, Summary], "what did I miss", "what did I miss? Each recent song's hook";
         PlayHook "play_hook" ["H"] in &[Summary], "hook", "play just the summary's hook";
-        Earlier "earlier" ["[", "shift-left"] in &[Channels, Clusters], "pick", "pick an earlier segment or typical song";
-        Later "later" ["]", "shift-right"] in &[Channels, Clusters], "pick", "pick a later segment or typical song";
+        Earlier "earlier" ["[", "shift-left"] in &[Channels, Clusters], "earlier", "pick an earlier segment or typical song";
+        Later "later" ["]", "shift-right"] in &[Channels, Clusters], "later", "pick a later segment or typical song";
         Narrow "narrow" ["c"] in &[Channels, Clusters, History], "only this", "the channel's history, the cluster's songs";
         Split "split" ["u"] in &[Songs], "split", "undo the merges that made this song";
         Search "search" ["/"] in &[Songs, History], "search", "search the songs or the history";

@@ -1,10 +1,15 @@
 //! Presses keys in the real app, and reads its frames.
 
-mod behaviour;
+mod channels;
+mod chrome;
 mod engine;
+mod lists;
 mod panics;
+mod queries;
 mod robustness;
+mod summary;
 mod views;
+mod world;
 
 use super::app::{App, Circumstances};
 use super::keys::Key;
@@ -12,11 +17,12 @@ use super::look::Look;
 use crate::config::{Home, ScreenSettings};
 use crate::protocol::{Command, Message};
 use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
-use engine::{Engine, NOW};
+use engine::Engine;
 use jiff::{SignedDuration, ZonedDateTime, tz::TimeZone};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use unicode_width::UnicodeWidthStr;
+use world::NOW;
 
 struct Session {
     app: App,
@@ -172,4 +178,12 @@ impl Session {
 
 fn key(name: &str) -> Event {
     Event::Key(Key::parse(name).unwrap().event())
+}
+
+fn varied() -> Session {
+    Session::new(Engine::varied())
+}
+
+fn play(channel: &str) -> Command {
+    Command::Play(channel.into())
 }

@@ -1,11 +1,12 @@
 //! What must hold for any size, any input and any terminal.
 
-use super::engine::channel;
-use super::{Engine, Session, key};
+use super::world::channel;
+use super::{Engine, Session, key, varied};
 use crate::config::ScreenSettings;
 use crate::tui::keys::TABLE;
 use crate::tui::pace::Pace;
 use crate::tui::terminal::Screen;
+use crate::tui::widgets::bidi::LEFT_TO_RIGHT_MARK;
 use crossterm::event::{MouseButton, MouseEventKind};
 use ratatui::style::Color;
 use std::time::{Duration, Instant};
@@ -43,7 +44,7 @@ fn random_keys_clicks_and_sizes_never_panic() {
 
 #[test]
 fn every_view_draws_at_every_small_size_with_every_banner() {
-    let mut session = Session::new(Engine::varied());
+    let mut session = varied();
     session.engine.problems.push("cannot save ".repeat(20));
     session.engine.playback.output = crate::protocol::Output::ListenOnly;
     for keys in EVERY_VIEW {
@@ -67,8 +68,44 @@ fn ascii_mode_draws_nothing_but_ascii_and_the_titles() {
         let text = session.press(keys).text();
         let foreign = text
             .chars()
-            .find(|c| !c.is_ascii() && !c.is_alphabetic() && *c != '\u{200e}');
+            .find(|c| !c.is_ascii() && !c.is_alphabetic() && *c != LEFT_TO_RIGHT_MARK);
         assert_eq!(foreign, None, "in\n{text}");
+    }
+}
+
+#[test]
+fn an_ellipsis_after_a_wide_character_keeps_the_themes_colours() {
+    let mut session = varied();
+    session.engine.channels[1].title = Some("夜".repeat(40));
+    let frame = session.exchange().frame();
+    let ellipses = || frame.content.iter().filter(|cell| cell.symbol() == "…");
+    assert!(ellipses().count() > 1);
+    assert!(ellipses().all(|cell| cell.fg != Color::Reset && cell.bg != Color::Reset));
+}
+
+#[test]
+fn right_to_left_text_is_fenced_on_both_sides_even_when_it_is_cut_short() {
+    for (letter, locale) in [
+        ("ש", "C.UTF-8"),
+        ("ش", "C.ISO-8859-6"),
+        ("\u{1e900}", "C.UTF-8"),
+    ] {
+        let mut session = Session::with(
+            Engine::varied(),
+            &ScreenSettings::default(),
+            ("LANG", locale),
+        );
+        session.engine.channels[1].title = Some(letter.repeat(60));
+        let text = session.exchange().text();
+        let row = text.lines().find(|row| row.contains("Harbour FM")).unwrap();
+        let pieces: Vec<_> = row.split(LEFT_TO_RIGHT_MARK).collect();
+        let [" ", title, figures] = pieces[..] else {
+            panic!("{pieces:?}")
+        };
+        assert!(
+            title.contains(letter) && figures.trim_start().starts_with("2:27"),
+            "{pieces:?}"
+        );
     }
 }
 

@@ -26,7 +26,7 @@ macro_rules! snapshots {
 snapshots! {
     channels: Engine::varied(), "j";
     channels_with_a_picked_segment: Engine::varied(), "[ [";
-    channels_with_a_relay_in_he_aac: Engine::varied(), "j j j j";
+    channels_with_a_note_on_the_sound_card: Engine::varied(), "G";
     channels_with_one_offline: Engine::varied(), "G k k";
     five_hundred_channels: Engine::with_channels(500), "G";
     no_stations: Engine::with_channels(0), "";

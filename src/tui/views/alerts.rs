@@ -4,10 +4,10 @@ use super::{Effect, Hint, Pane, or_state};
 use crate::protocol::{Alert, Command, EventKind, Query};
 use crate::tui::keys::Action;
 use crate::tui::link::Link;
-use crate::tui::widgets::{Canvas, Column, Cursor, table, take_bottom};
+use crate::tui::widgets::{Canvas, Column, Cursor, table};
 use crate::tui::words;
 use jiff::Timestamp;
-use ratatui::layout::{Margin, Rect};
+use ratatui::layout::Rect;
 
 #[derive(Default)]
 pub struct Alerts {
@@ -87,17 +87,13 @@ impl Pane for Alerts {
             }
             return;
         };
-        canvas.paragraph(
-            take_bottom(&mut area, 2).inner(Margin::new(1, 0)),
-            selected.message,
-            theme.faint,
-        );
+        canvas.footnote(&mut area, selected.message, theme.faint);
         let layout = [
             Column::fixed("Time", 12),
             Column::fixed("Alert", 8),
             Column::fixed("", 8),
             Column::fixed("Channel", (area.width / 5).min(26)),
-            Column::wide("", 1),
+            Column::wide("What", 1),
         ];
         table(
             canvas,

@@ -1,6 +1,6 @@
 //! One frame being drawn: text that fits its place, panels, and what a click would hit.
 
-use super::{bidi, glyphs, row, take_left, take_right, take_top};
+use super::{bidi, glyphs, row, take_bottom, take_left, take_right, take_top};
 use crate::model::{ClusterId, Kind, Rating, Ticks};
 use crate::tui::keys::{Action, Keymap};
 use crate::tui::theme::Theme;
@@ -12,8 +12,8 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Borders, Widget};
 
-/// On a lower screen, a panel has a rule above it in place of a frame.
-const FRAMED_FROM_HEIGHT: u16 = 22;
+/// Lines longer than this are hard to read.
+const WIDEST_PROSE: u16 = 76;
 
 /// What a click means.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,6 +30,8 @@ pub struct Canvas<'a> {
     pub theme: &'a Theme,
     pub keys: &'a Keymap,
     pub now: &'a ZonedDateTime,
+    /// Whether a panel has a frame, or only a rule above it.
+    pub framed: bool,
     /// Later ones lie on top.
     pub hits: Vec<(Rect, Hit)>,
     /// Where the user is typing.
@@ -137,18 +139,21 @@ impl Canvas<'_> {
         area
     }
 
+    /// Wrapped text that takes its rows off the bottom of `area`, at most half of them.
+    pub fn footnote(&mut self, area: &mut Rect, text: &str, style: Style) {
+        let lines = words::wrap(text, area.width.saturating_sub(2)).len();
+        let place = take_bottom(area, lines.min((area.height / 2).into()) as u16);
+        self.paragraph(place.inner(Margin::new(1, 0)), text, style);
+    }
+
     /// The rows that a panel's frame takes.
     pub fn frame_height(&self) -> u16 {
-        if self.buffer.area.height < FRAMED_FROM_HEIGHT {
-            1
-        } else {
-            2
-        }
+        1 + u16::from(self.framed)
     }
 
     /// Draws a frame with a title, and a remark if there is room. Returns the inside.
     pub fn panel(&mut self, area: Rect, title: &str, remark: &str) -> Rect {
-        let framed = self.frame_height() == 2;
+        let framed = self.framed;
         let block = Block::new()
             .borders(if framed { Borders::ALL } else { Borders::TOP })
             .border_type(BorderType::Rounded)
@@ -167,7 +172,7 @@ impl Canvas<'_> {
     pub fn state(&mut self, area: Rect, heading: &str, style: Style, advice: &str) {
         let area = area.inner(Margin::new(1, 0));
         let styled = |text, style| {
-            words::wrap(text, area.width.min(76))
+            words::wrap(text, area.width.min(WIDEST_PROSE))
                 .into_iter()
                 .map(move |line| (line, style))
         };

@@ -1,13 +1,19 @@
 //! A list in columns, with a selection and a scroll bar.
 
 use super::{Canvas, Cursor, Hit, glyphs, row, take_left, take_right, take_top};
-use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::layout::Rect;
 use ratatui::style::Style;
+
+/// On a very wide screen, figures stay this near to the start of the title that they belong to.
+const WIDEST_TEXT: u16 = 64;
+const SPACED_FROM_WIDTH: u16 = 110;
 
 #[derive(Clone, Copy)]
 pub struct Column {
     title: &'static str,
-    width: Constraint,
+    width: u16,
+    /// Of what the fixed columns leave.
+    share: u16,
     right: bool,
     /// A narrower table leaves the column out.
     from_width: u16,
@@ -17,7 +23,8 @@ impl Column {
     pub const fn fixed(title: &'static str, width: u16) -> Self {
         Self {
             title,
-            width: Constraint::Length(width),
+            width,
+            share: 0,
             right: false,
             from_width: 0,
         }
@@ -26,7 +33,7 @@ impl Column {
     /// Takes its share of what the fixed columns leave.
     pub const fn wide(title: &'static str, share: u16) -> Self {
         Self {
-            width: Constraint::Fill(share),
+            share,
             ..Self::fixed(title, 0)
         }
     }
@@ -44,18 +51,25 @@ impl Column {
 }
 
 /// Where each column lies. One that is left out is empty.
-pub fn columns<const N: usize>(area: Rect, columns: [Column; N]) -> [Rect; N] {
-    let fits = |column: &Column| area.width >= column.from_width;
-    let widths = columns.into_iter().filter(fits).map(|column| column.width);
-    let places = Layout::horizontal(widths)
-        .spacing(1 + u16::from(area.width >= 110))
-        .split(area);
-    let mut places = places.iter().copied();
+pub fn columns<const N: usize>(mut area: Rect, columns: [Column; N]) -> [Rect; N] {
+    let gap = 1 + u16::from(area.width >= SPACED_FROM_WIDTH);
+    let columns = columns.map(|column| (area.width >= column.from_width).then_some(column));
+    let shown = || columns.iter().flatten();
+    let fixed: u16 = shown().map(|column| column.width + gap).sum();
+    let mut spare = area.width.saturating_sub(fixed.saturating_sub(gap));
+    let mut shares: u16 = shown().map(|column| column.share).sum();
+    let mut to_come = shown().count();
     columns.map(|column| {
-        fits(&column)
-            .then(|| places.next())
-            .flatten()
-            .unwrap_or_default()
+        let Some(column) = column else {
+            return Rect::ZERO;
+        };
+        to_come -= 1;
+        let widest = if to_come == 0 { spare } else { WIDEST_TEXT };
+        let extra = (spare.saturating_mul(column.share) / shares.max(1)).min(widest);
+        (spare, shares) = (spare - extra, shares - column.share);
+        let place = take_left(&mut area, column.width + extra);
+        take_left(&mut area, gap);
+        place
     })
 }
 

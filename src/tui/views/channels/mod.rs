@@ -1,5 +1,6 @@
 //! Channels: a row for each, and the selected one's votes and timeline.
 
+mod hints;
 mod rows;
 mod timeline;
 mod votes;
@@ -14,10 +15,13 @@ use crate::protocol::{
 use crate::tui::keys::Action;
 use crate::tui::link::Link;
 use crate::tui::widgets::{Anchor, Canvas, Cursor, Hit, take_top};
+use crate::tui::words;
 use ratatui::layout::Rect;
 
 /// Rows fetched beyond each end of the screen, so that scrolling need not wait for them.
 const SPARE_ROWS: usize = 5;
+/// Before the first frame the height is unknown, and this covers a tall screen.
+const FIRST_ROWS: usize = 100;
 /// "What did I miss?" looks back as far as the rewind buffer can.
 const CATCH_UP_MINUTES: u32 = 30;
 
@@ -32,6 +36,8 @@ pub struct Channels {
     playing: Option<ChannelId>,
     /// Where a jump has gone, until a snapshot shows it.
     jumped_to: Option<String>,
+    /// How many channels there were when the user asked for one more, until it shows.
+    adding_to: Option<usize>,
 }
 
 impl Channels {
@@ -42,9 +48,8 @@ impl Channels {
             filter: self.filter.clone(),
             order: self.order,
             first,
-            // Before the first frame the height is unknown, and this covers a tall screen.
             count: if self.anchor.held().is_none() {
-                100
+                FIRST_ROWS
             } else {
                 self.cursor.visible().len() + 2 * SPARE_ROWS
             },
@@ -55,6 +60,15 @@ impl Channels {
 
     pub fn select_once_playing(&mut self, channel: String) {
         self.jumped_to = Some(channel);
+    }
+
+    pub fn select_once_added(&mut self, snapshot: &Snapshot) {
+        self.filter.clear();
+        self.adding_to = Some(snapshot.totals.channels);
+    }
+
+    pub fn stop_adding(&mut self) {
+        self.adding_to = None;
     }
 
     /// Each hook of the selected channel since the picked segment, or of all that is buffered.
@@ -100,14 +114,32 @@ impl Channels {
     }
 
     fn next_order(&mut self) -> Effect {
-        let (order, words) = match self.order {
-            ChannelOrder::Added => (ChannelOrder::Name, "by name"),
-            ChannelOrder::Name => (ChannelOrder::Likeness, "most like your song first"),
-            ChannelOrder::Likeness => (ChannelOrder::State, "trouble first"),
-            ChannelOrder::State => (ChannelOrder::Added, "as they were added"),
+        self.order = match self.order {
+            ChannelOrder::Added => ChannelOrder::Name,
+            ChannelOrder::Name => ChannelOrder::Likeness,
+            ChannelOrder::Likeness => ChannelOrder::State,
+            ChannelOrder::State => ChannelOrder::Added,
         };
-        self.order = order;
-        Effect::Say(format!("Channels {words}"))
+        Effect::Done
+    }
+
+    /// How the list differs from all channels as they were added, if it does.
+    fn heading(&self, snapshot: &Snapshot) -> Option<String> {
+        let order = match self.order {
+            ChannelOrder::Added if self.filter.is_empty() => return None,
+            ChannelOrder::Added => "",
+            ChannelOrder::Name => ", by name",
+            ChannelOrder::Likeness => ", most like your song first",
+            ChannelOrder::State => ", trouble first",
+        };
+        let (listed, all) = (
+            snapshot.order.len(),
+            words::count(snapshot.totals.channels, "channel"),
+        );
+        Some(match &*self.filter {
+            "" => format!(" {all}{order}"),
+            filter => format!(" {listed} of {all} match \"{filter}\"{order}"),
+        })
     }
 
     fn act_on(&self, action: Action, row: &ChannelRow, picked: bool) -> Option<Effect> {
@@ -157,6 +189,11 @@ impl Pane for Channels {
         let snapshot = &link.snapshot;
         self.cursor.set_total(snapshot.order.len());
         self.follow_playback(snapshot);
+        let grown = |before: &mut usize| snapshot.totals.channels > *before;
+        if self.adding_to.take_if(grown).is_some() {
+            let newest = (0..).zip(&snapshot.order).max_by_key(|&(_, id)| id);
+            self.cursor.select(newest.map_or(0, |(place, _)| place));
+        }
         self.anchor
             .hold(&mut self.cursor, &snapshot.order, 0, |&id| id);
         self.pick
@@ -168,25 +205,22 @@ impl Pane for Channels {
         if snapshot.totals.channels == 0 {
             return welcome::draw(canvas, area);
         }
-        if !self.filter.is_empty() {
-            let line = format!(
-                " {} of {} channels match \"{}\"",
-                snapshot.order.len(),
-                snapshot.totals.channels,
-                self.filter
-            );
+        if let Some(line) = self.heading(snapshot) {
             canvas.text(take_top(&mut area, 1), line, canvas.theme.accent);
         }
         if snapshot.order.is_empty() {
             return nothing_matches(canvas, area);
         }
+        let least_bars = (area.height / 6).clamp(2, votes::MOST_BARS);
+        let list_room = |frame| {
+            area.height
+                .saturating_sub(2 * frame + timeline::HEIGHT + least_bars)
+        };
+        // Seeing one's stations counts for more than frames.
+        canvas.framed &= snapshot.totals.channels < list_room(canvas.frame_height()).into();
         let frame = canvas.frame_height();
         let timeline_height = frame + timeline::HEIGHT;
-        let least_votes_height = frame + (area.height / 5).clamp(2, votes::MOST_BARS);
-        let most_list_height = area
-            .height
-            .saturating_sub(timeline_height + least_votes_height)
-            .max(3);
+        let most_list_height = list_room(frame).max(3);
         let list = take_top(
             &mut area,
             (snapshot.order.len() + 1).min(most_list_height.into()) as u16,
@@ -244,57 +278,12 @@ impl Pane for Channels {
     }
 
     fn hints(&self, link: &Link) -> Vec<Hint> {
-        use Action::*;
         let snapshot = &link.snapshot;
-        if snapshot.totals.channels == 0 {
-            return vec![Hint(Play, "demo"), AddStation.into(), FindStations.into()];
-        }
-        let actions: &[Action] = match self.row(snapshot) {
-            None => &[Cancel, Filter],
-            Some(_) if self.picked(snapshot).is_some() => {
-                &[Play, Summarize, Save, Earlier, Cancel, Like, CatchUp]
-            }
-            Some(row) if row.state == ChannelState::Paused => {
-                return vec![
-                    Hint(PauseStation, "resume"),
-                    Play.into(),
-                    Rename.into(),
-                    Remove.into(),
-                ];
-            }
-            Some(row) if row.state == ChannelState::Offline => {
-                &[PauseStation, Remove, Rename, AddStation, FindStations]
-            }
-            Some(_) if snapshot.playback.playhead.is_some() => &[
-                Play,
-                Jump,
-                JumpBack,
-                Follow,
-                Summarize,
-                SeekBack,
-                Like,
-                Earlier,
-                Save,
-                Pause,
-                AddStation,
-                FindStations,
-                CatchUp,
-            ],
-            Some(_) => &[
-                Play,
-                Jump,
-                Summarize,
-                AddStation,
-                FindStations,
-                Earlier,
-                Follow,
-                Like,
-                PauseStation,
-                Filter,
-                Sort,
-            ],
-        };
-        actions.iter().map(|&action| action.into()).collect()
+        hints::for_row(
+            snapshot,
+            self.row(snapshot),
+            self.picked(snapshot).is_some(),
+        )
     }
 
     fn subject(&self, link: &Link) -> Option<Subject> {

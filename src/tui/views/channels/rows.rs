@@ -24,7 +24,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, snapshot: &Snapshot, cursor: &mut C
         } else {
             Column::fixed("Like yours", (width / 7).clamp(12, 24))
         },
-        Column::number("kbit/s", 9).from(124),
+        Column::number("kbit/s", 6).from(124),
     ];
     table(canvas, area, columns, cursor, |canvas, index, cells| {
         let [name, level, now, time, heard, votes, likeness, rate] = cells;

@@ -43,7 +43,7 @@ pub fn draw(
         }
         None => canvas.panel(
             area,
-            &format!("last {minutes} min"),
+            &format!("Last {minutes} min"),
             &facts(detail, area.width),
         ),
     };

@@ -14,6 +14,8 @@ pub const FEW_BARS: u16 = 5;
 pub const MOST_BARS: u16 = 8;
 /// A column of the plot is one second.
 const VOTES_PER_COLUMN: usize = 2;
+/// The engine keeps votes for this long.
+const MOST_SECONDS: usize = 120;
 
 pub fn draw(canvas: &mut Canvas, mut area: Rect, detail: &ChannelDetail) {
     let channel = &detail.row;
@@ -36,8 +38,9 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, detail: &ChannelDetail) {
         &title,
         &words::cluster(channel.cluster),
     );
-    let seconds = usize::from(area.width.saturating_sub(2 * canvas.frame_height())).min(120);
-    let plot = canvas.panel(area, "votes over time", &format!("last {seconds} s"));
+    let seconds =
+        usize::from(area.width.saturating_sub(2 * canvas.frame_height())).min(MOST_SECONDS);
+    let plot = canvas.panel(area, "Votes over time", &format!("last {seconds} s"));
     let shown = largest(&channel.votes, bars.height.into());
     for (vote, line) in shown.iter().zip(bars.rows()) {
         draw_bar(canvas, line, vote);

@@ -33,7 +33,7 @@ impl Clusters {
         let layout = [
             Column::fixed("", 4),
             Column::wide("Sound", 1),
-            Column::number("Songs", 6),
+            Column::number("Songs", 5),
         ];
         table(
             canvas,
@@ -94,7 +94,7 @@ impl Pane for Clusters {
         let Some(clusters) = or_state(canvas, area, link.clusters()) else {
             return;
         };
-        let width = (area.width * 2 / 5).clamp(34, 60);
+        let width = (area.width / 2).clamp(34, 42).max(area.width / 4);
         let mut side = take_left(&mut area, width);
         let points = link.map().ready().map_or(&[][..], Vec::as_slice);
         map::draw(
