@@ -108,3 +108,10 @@ fn a_new_order_of_songs_is_shown_from_its_top() {
         .press("o enter")
         .sent(&[Command::PlayTarget(Target::Song(SongId(89)))]);
 }
+
+#[test]
+fn a_songs_panels_move_beside_the_list_on_a_very_wide_screen() {
+    let text = varied().resize(200, 40).press("3").text();
+    let heading = text.lines().find(|line| line.contains("Last heard"));
+    assert!(heading.unwrap().contains("Played on"), "{text}");
+}

@@ -10,7 +10,7 @@ use crate::protocol::{Command, Query};
 use crate::tui::keys::Action;
 use crate::tui::link::Link;
 use crate::tui::widgets::{
-    Anchor, Canvas, Column, Cursor, columns, table, take_bottom, take_left, take_top,
+    Anchor, Canvas, Column, Cursor, columns, table, take_bottom, take_left, take_right, take_top,
 };
 use crate::tui::words;
 use ratatui::layout::Rect;
@@ -22,6 +22,9 @@ const ORDERS: [(SongOrder, &str); 5] = [
     (SongOrder::Title, "by title"),
     (SongOrder::Id, "oldest first"),
 ];
+/// All that the list can use. The panels move beside it once what is left holds a title.
+const LIST_WIDTH: u16 = 112;
+const PANELS_BESIDE_FROM_WIDTH: u16 = LIST_WIDTH + 48;
 
 #[derive(Default)]
 pub struct Songs {
@@ -129,12 +132,20 @@ impl Pane for Songs {
         if page.total == 0 {
             return nothing_matches(canvas, area);
         }
-        let height = canvas.frame_height() + (area.height / 4).min(8);
-        let below = take_bottom(&mut area, height);
+        let panels = if area.width >= PANELS_BESIDE_FROM_WIDTH {
+            let width = area.width - LIST_WIDTH;
+            let mut beside = take_right(&mut area, width);
+            let half = beside.height / 2;
+            [take_top(&mut beside, half), beside]
+        } else {
+            let height = canvas.frame_height() + (area.height / 4).min(8);
+            let mut below = take_bottom(&mut area, height);
+            [take_left(&mut below, area.width / 2), below]
+        };
         self.draw_list(canvas, area, page);
         // While the selected song's detail is on its way, the last one stays: nothing flickers.
         if let Some(detail) = link.last_song().ready() {
-            draw_detail(canvas, below, detail);
+            draw_detail(canvas, panels, detail);
         }
     }
 
@@ -202,18 +213,13 @@ fn title_of(song: &SongRow) -> String {
     words::title(song.kind, Some(song.song), song.title.as_deref())
 }
 
-fn draw_detail(canvas: &mut Canvas, mut area: Rect, detail: &SongDetail) {
+fn draw_detail(canvas: &mut Canvas, [played, similar]: [Rect; 2], detail: &SongDetail) {
     let theme = canvas.theme;
     let song = &detail.row;
-    let half = area.width / 2;
     let hook = song
         .hook
         .map(|hook| format!("hook at {}", words::clock(hook.start)));
-    let mut played = canvas.panel(
-        take_left(&mut area, half),
-        "Played on",
-        &hook.unwrap_or_default(),
-    );
+    let mut played = canvas.panel(played, "Played on", &hook.unwrap_or_default());
     if let Some(path) = &song.path {
         canvas.text(
             take_bottom(&mut played, 1),
@@ -230,7 +236,7 @@ fn draw_detail(canvas: &mut Canvas, mut area: Rect, detail: &SongDetail) {
         canvas.text(take_bottom(&mut played, 1), merged, theme.faint);
     }
     draw_stations(canvas, played, &detail.channels, song.cluster);
-    let similar = canvas.panel(area, "Sounds like", "");
+    let similar = canvas.panel(similar, "Sounds like", "");
     if detail.similar.is_empty() {
         canvas.paragraph(
             similar,

@@ -25,7 +25,7 @@ pub fn draw(
     selected: Option<ClusterId>,
     snapshot: &Snapshot,
 ) {
-    let area = canvas.panel(area, "Map", "● this cluster  · others  ◉ live");
+    let area = canvas.panel(area, "Map", "● chosen  · others  ◉ live");
     if area.is_empty() {
         return;
     }
