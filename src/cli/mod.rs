@@ -2,6 +2,7 @@
 
 mod doctor;
 mod library;
+mod lists;
 mod live;
 mod log;
 mod output;

@@ -4,7 +4,6 @@ use super::output;
 use super::serve::{ChildEngine, Role};
 use super::session::Writer;
 use crate::config::{self, Entry, Home, Origin, Settings, Stations};
-
 use crate::source::Address;
 use crate::tui::{self, Exit};
 use anyhow::{Result, bail};

@@ -3,7 +3,7 @@
 //! The screen's own engine is a child process too, on a tether: a pipe whose closing stops it. So
 //! it ends however the screen ends, and can be left running with its rewind buffers intact.
 
-use super::session::{Writer, running_engine};
+use super::session::{LOCK_POLL, Writer, running_engine};
 use super::{live, log, output};
 use crate::config::{Home, Settings};
 use crate::engine::{Engine, Handle, Options};
@@ -225,7 +225,7 @@ pub fn stop(home: &Home) -> Result<&'static str> {
                 engine.as_raw_pid()
             );
         }
-        std::thread::sleep(Duration::from_millis(20));
+        std::thread::sleep(LOCK_POLL);
     }
     Ok("The engine has stopped.")
 }

@@ -9,6 +9,11 @@ use crate::remote::{Client, ClientError};
 use anyhow::{Result, bail};
 use std::time::{Duration, Instant};
 
+/// Between tries for the home's lock.
+pub const LOCK_POLL: Duration = Duration::from_millis(20);
+/// A longer wait for it is explained.
+const QUIET_WAIT: Duration = Duration::from_secs(2);
+
 /// Who may write the library now.
 pub enum Writer {
     Engine(Client),
@@ -18,7 +23,7 @@ pub enum Writer {
 impl Writer {
     /// Waits while another command, or an engine that is starting or stopping, holds the lock.
     pub fn find(home: &Home) -> Result<Self> {
-        let mut remark_at = Some(Instant::now() + Duration::from_secs(2));
+        let mut remark_at = Some(Instant::now() + QUIET_WAIT);
         loop {
             if let Some(client) = running_engine(home)? {
                 return Ok(Self::Engine(client));
@@ -29,7 +34,7 @@ impl Writer {
             if remark_at.take_if(|at| *at <= Instant::now()).is_some() {
                 output::remark("waiting for another tunewatch command to finish with the library");
             }
-            std::thread::sleep(Duration::from_millis(20));
+            std::thread::sleep(LOCK_POLL);
         }
     }
 }

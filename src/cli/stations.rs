@@ -1,25 +1,22 @@
 //! The commands that list, add and change stations. They edit the stations file, and tell the
 //! engine if one is running.
 
-use super::output;
 use super::session::{Session, message_of, running_engine};
-use crate::config::{Entry, Home, Origin, Settings, Stations};
+use super::{lists, output};
+use crate::config::{Home, Settings, Stations};
 use crate::engine::admission;
 use crate::protocol::{self, Found};
-use crate::source::lists::{self, ListFormat, Listed};
+use crate::source::lists::ListFormat;
 use crate::source::{self, Address, Network};
 use crate::text::Charset;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use serde_json::json;
-use std::collections::HashSet;
-use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-/// An import leaves the rest paused, since each active station costs over a gigabyte a day.
-const MOST_ACTIVE_AFTER_IMPORT: usize = 20;
-/// For the cost of stations that were not tried.
-const USUAL_KBPS: f64 = 128.0;
+// These keep a result of a search on one line.
+const LISTED_NAME_CHARS: usize = 40;
+const LISTED_TAGS: usize = 3;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -140,11 +137,7 @@ pub fn run(command: Command, home: &Home, json: bool) -> Result<()> {
             session.close()?;
             message_of(reply)?
         }
-        Command::Import { file, all } => {
-            let list = lists::read(&file)?;
-            list.skipped.iter().for_each(output::remark);
-            import(home, list.stations, all)?
-        }
+        Command::Import { file, all } => lists::import(home, &file, all)?,
         Command::Search { words, tag, add } => {
             let directory = Settings::load(home)?.directory;
             let found = online(async |network| {
@@ -167,7 +160,7 @@ pub fn run(command: Command, home: &Home, json: bool) -> Result<()> {
             file,
             format,
             with_passwords,
-        } => return export(home, file, format, with_passwords),
+        } => return lists::export(home, file, format, with_passwords),
         Command::Probe {
             url,
             seconds,
@@ -270,7 +263,7 @@ fn list_found(found: &[Found], json: bool) -> Result<()> {
             number += 1;
             [
                 number.to_string(),
-                station.name.chars().take(40).collect(),
+                station.name.chars().take(LISTED_NAME_CHARS).collect(),
                 station.country.clone().unwrap_or_default(),
                 station.codec.clone().unwrap_or_default(),
                 station
@@ -280,7 +273,7 @@ fn list_found(found: &[Found], json: bool) -> Result<()> {
                 station
                     .tags
                     .iter()
-                    .take(3)
+                    .take(LISTED_TAGS)
                     .cloned()
                     .collect::<Vec<_>>()
                     .join(", "),
@@ -295,83 +288,4 @@ fn list_found(found: &[Found], json: bool) -> Result<()> {
         (false, false) => output::line("Repeat the search with --add N to add one.")?,
     }
     Ok(())
-}
-
-fn import(home: &Home, listed: Vec<Listed>, all: bool) -> Result<String> {
-    let offered = listed.len();
-    let (added, paused, active) = Stations::edit(home, |stations| {
-        let mut known: HashSet<Origin> = stations
-            .entries()
-            .iter()
-            .map(|entry| entry.origin.clone())
-            .collect();
-        let mut active = stations
-            .entries()
-            .iter()
-            .filter(|entry| entry.is_stream() && !entry.paused)
-            .count();
-        let (mut added, mut paused) = (0, 0);
-        for station in listed {
-            let origin = Origin::Stream(station.address);
-            if !known.insert(origin.clone()) {
-                continue;
-            }
-            let mut entry = Entry::new(&stations.free_name(&station.name), origin);
-            entry.charset = station.charset;
-            entry.paused = !all && active >= MOST_ACTIVE_AFTER_IMPORT;
-            *if entry.paused {
-                &mut paused
-            } else {
-                &mut active
-            } += 1;
-            added += 1;
-            stations.add(entry)?;
-        }
-        Ok((added, paused, active))
-    })?;
-    let mut message = format!("Imported {added} of {offered}.");
-    if added < offered {
-        message += " The rest were already there.";
-    }
-    if paused > 0 {
-        message += &format!(" {paused} arrived paused; `tunewatch resume NAME` starts one.");
-    }
-    let cost = source::daily_cost(USUAL_KBPS * active as f64);
-    Ok(format!(
-        "{message} Active now: {active}, about {cost} at {USUAL_KBPS} kbit/s each."
-    ))
-}
-
-fn export(
-    home: &Home,
-    file: Option<PathBuf>,
-    format: Option<ListFormat>,
-    passwords: bool,
-) -> Result<()> {
-    let listed = |entry: Entry| match entry.origin {
-        Origin::Stream(address) => Some(Listed {
-            name: entry.name,
-            address,
-            charset: entry.charset,
-        }),
-        Origin::Input(_) => None,
-    };
-    let stations: Vec<_> = Stations::load(home)?
-        .into_iter()
-        .filter_map(listed)
-        .collect();
-    let format = format
-        .or_else(|| ListFormat::of_path(file.as_deref()?))
-        .unwrap_or_default();
-    let text = lists::write(&stations, format, passwords);
-    if !passwords && text != lists::write(&stations, format, true) {
-        output::remark("passwords were left out; --with-passwords keeps them");
-    }
-    let Some(file) = file else {
-        return Ok(std::io::stdout().write_all(text.as_bytes())?);
-    };
-    if file.exists() {
-        bail!("{} exists; choose a new name", file.display());
-    }
-    std::fs::write(&file, text).with_context(|| format!("cannot write {}", file.display()))
 }

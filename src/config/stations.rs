@@ -10,6 +10,8 @@ use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 
 /// What `input` holds to mean whatever the machine plays.
 const DEFAULT_INPUT: &str = "default";
+/// Leaves room for a number within the longest text that is kept.
+const MOST_UNNUMBERED_CHARS: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Origin {
@@ -177,8 +179,7 @@ impl Stations {
 
     /// The name itself if no station has it, else with a number after it.
     pub fn free_name(&self, name: &str) -> String {
-        // Leaves room for the number within the longest name.
-        let name = text::clean(&name.chars().take(200).collect::<String>());
+        let name = text::clean(&name.chars().take(MOST_UNNUMBERED_CHARS).collect::<String>());
         let numbered = (2..).map(|number| format!("{name} ({number})"));
         let mut names = std::iter::once(name.clone()).chain(numbered);
         names

@@ -10,6 +10,8 @@ use anyhow::{Context, Result};
 /// Enough to know that it decodes, and its bit rate.
 const PROBE_SECONDS: f64 = 2.0;
 const MOST_RESULTS: usize = 50;
+/// For the cost of stations that were not tried.
+pub const USUAL_KBPS: f64 = 128.0;
 
 pub struct NewStation {
     pub address: Address,
@@ -26,8 +28,8 @@ impl NewStation {
     pub fn add_unchecked(self, home: &Home) -> Result<String> {
         let name = self.write(home, None)?;
         Ok(format!(
-            "Added {name} without trying it. At 128 kbit/s it would cost {}.",
-            source::daily_cost(128.0)
+            "Added {name} without trying it. At {USUAL_KBPS} kbit/s it would cost {}.",
+            source::daily_cost(USUAL_KBPS)
         ))
     }
 

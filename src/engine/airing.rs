@@ -15,6 +15,8 @@ use std::sync::Arc;
 /// A cut may have moved by this much since the history's line was read.
 const START_TOLERANCE_SECONDS: f64 = 15.0;
 
+pub(super) const GONE: &str = "that has left the rewind buffer";
+
 /// A segment of a channel.
 #[derive(Clone)]
 pub(super) struct Airing {
@@ -110,13 +112,6 @@ pub(super) fn song_title(library: &Library, song: SongId) -> String {
 
 impl Engine {
     pub(super) fn subject(&self, target: &Target, selected: Option<ChannelId>) -> Result<Subject> {
-        let timeline = |channel: &Channel| {
-            channel
-                .feed
-                .as_ref()
-                .map(|feed| feed.timeline())
-                .unwrap_or_default()
-        };
         let on_air = |place: Place<'_>| {
             let airing = place
                 .segment
@@ -153,7 +148,7 @@ impl Engine {
                 let segment = channel.feed.as_ref().and_then(|feed| feed.segment_at(*at));
                 segment
                     .and_then(|segment| Airing::new(channel, segment))
-                    .context("that has left the rewind buffer")?
+                    .context(GONE)?
             }
             Target::Play { channel, start } => {
                 let channel = self.roster.named(channel)?;
@@ -162,13 +157,14 @@ impl Engine {
                         time.duration_since(*start).as_secs_f64().abs()
                     })
                 };
-                let nearest = timeline(channel)
+                let nearest = channel
+                    .timeline()
                     .into_iter()
                     .min_by(|a, b| off(a).total_cmp(&off(b)));
                 let nearest = nearest.filter(|segment| off(segment) <= START_TOLERANCE_SECONDS);
                 nearest
                     .and_then(|segment| Airing::new(channel, segment))
-                    .context("that has left the rewind buffer")?
+                    .context(GONE)?
             }
         };
         Ok(Subject::Airing(Box::new(airing)))
@@ -178,8 +174,9 @@ impl Engine {
     pub(super) fn longest_airing(&self, song: SongId) -> Option<Airing> {
         let song = self.store.library.resolve(song);
         let airings = self.roster.channels.iter().flat_map(|channel| {
-            let timeline = channel.feed.iter().flat_map(|feed| feed.timeline());
-            timeline
+            channel
+                .timeline()
+                .into_iter()
                 .filter(|segment| segment.song == Some(song))
                 .filter_map(|segment| Airing::new(channel, segment))
         });

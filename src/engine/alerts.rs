@@ -53,7 +53,6 @@ pub(super) struct Alerts {
     /// Each with the seconds for which its cause has been gone.
     raised: BTreeMap<Key, f64>,
     down_seconds: HashMap<ChannelId, f64>,
-    /// What each `watch` alert is about.
     /// What each `watch` alert stands for, and for how many seconds it has.
     watched: HashMap<ChannelId, (Vec<Wanted>, f64)>,
     grace_seconds: f64,

@@ -81,6 +81,14 @@ impl Channel {
         self.heard()?.report.on.clone()
     }
 
+    /// Oldest first. It stays when the channel is offline or paused.
+    pub fn timeline(&self) -> Vec<Segment> {
+        self.feed
+            .as_ref()
+            .map(|feed| feed.timeline())
+            .unwrap_or_default()
+    }
+
     pub fn bits_per_second(&self) -> u64 {
         match (self.meter.front(), self.meter.back()) {
             (Some((from, before)), Some((to, after))) if to > from => {

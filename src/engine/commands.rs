@@ -2,14 +2,13 @@
 
 use super::Engine;
 use super::admission::{self, NewStation};
-use super::airing::{Subject, song_title};
+use super::airing::Subject;
 use super::handle::ClientId;
 use super::jobs::Ticket;
 use super::summaries::Made;
-use crate::config::Stations;
-use crate::model::{Kind, Rating, SongId};
+use crate::model::{Kind, Rating};
 use crate::playback::Start;
-use crate::protocol::{Ask, ChannelId, Command, Message, Query, Reply, Request, Target};
+use crate::protocol::{Ask, Command, Message, Query, Reply, Request, Target};
 use crate::rewind::{self, Tags};
 use crate::source::Address;
 use anyhow::{Context, Result, bail};
@@ -69,7 +68,7 @@ impl Engine {
         None
     }
 
-    /// The commands that are done at once.
+    /// The commands that are done at once. The rest go on to `start_job`.
     fn carry_out(&mut self, ticket: Ticket, command: Command) -> Result<Option<Reply>> {
         let player = &self.listening.player;
         let mut message = String::new();
@@ -220,25 +219,6 @@ impl Engine {
         summary.context("there is no summary yet; summarise a song first")
     }
 
-    fn stations_changed(&mut self, message: String) -> Result<Reply> {
-        self.reload_stations()?;
-        Ok(Reply::Done(message))
-    }
-
-    fn play_hook(&self, ticket: Ticket, song: SongId) {
-        let (store, airing) = (self.store.clone(), self.longest_airing(song));
-        self.in_background(
-            ticket,
-            move || store.hook_clip(song, airing),
-            move |engine, clip| {
-                engine
-                    .listening
-                    .play_clip(song_title(&engine.store.library, song), clip);
-                Ok(Reply::Done(String::new()))
-            },
-        );
-    }
-
     fn rate(&mut self, subject: &Subject, rating: Option<Rating>) -> Result<String> {
         let title = subject.title(&self.store.library);
         let song = match (subject.song(), subject) {
@@ -261,58 +241,6 @@ impl Engine {
                 format!("Disliked {title}.")
             }
             None => format!("Took back the rating of {title}."),
-        })
-    }
-
-    fn pause_others(&mut self, selected: Option<ChannelId>) -> Result<String> {
-        let keep = self
-            .playhead()
-            .map(|playhead| playhead.channel.id)
-            .or(selected);
-        let streams = || {
-            self.roster
-                .channels
-                .iter()
-                .filter(|channel| channel.entry.is_stream())
-        };
-        let active: Vec<_> = streams()
-            .filter(|channel| !channel.entry.paused && Some(channel.id) != keep)
-            .collect();
-        let pause = !active.is_empty();
-        // After a restart nothing says which ones the key paused, and resuming all may cost dearly.
-        let affected = if pause {
-            active
-        } else {
-            streams()
-                .filter(|channel| {
-                    channel.entry.paused && self.roster.set_aside.contains(&channel.id)
-                })
-                .collect()
-        };
-        if affected.is_empty() {
-            bail!("no other station is active; resume the ones you want");
-        }
-        Stations::edit(&self.home, |stations| {
-            affected
-                .iter()
-                .try_for_each(|channel| stations.set_paused(channel.name(), pause).map(drop))
-        })?;
-        let ids: Vec<_> = affected.iter().map(|channel| channel.id).collect();
-        let stations = if ids.len() == 1 {
-            "1 other station".into()
-        } else {
-            format!("{} other stations", ids.len())
-        };
-        if pause {
-            self.roster.set_aside.extend(ids)
-        } else {
-            self.roster.set_aside.clear()
-        }
-        self.reload_stations()?;
-        Ok(if pause {
-            format!("Paused {stations}. The same key resumes.")
-        } else {
-            format!("Resumed {stations}.")
         })
     }
 }

@@ -20,9 +20,10 @@ use std::time::{Duration, Instant};
 const DELAY_SECONDS: f64 = 6.0;
 /// Within this much of a song's start, "previous" means the song before.
 const JUST_BEGUN: Ticks = Ticks::of_seconds(4.0);
+/// Within this much before a song's start, "next" means the song after.
+const ABOUT_TO_BEGIN: Ticks = Ticks::of_seconds(0.5);
 /// Half a minute of rounds: a song heard for that long was listened to.
 const ROUNDS_LISTENED: u32 = 60;
-
 /// The sound card hears our playback for a moment after it stops, and a short pause is no programme.
 const ECHO: Duration = Duration::from_secs(3);
 
@@ -225,12 +226,7 @@ impl Engine {
                 bail!("nothing is playing; play a channel first")
             };
         };
-        let timeline = playhead
-            .channel
-            .feed
-            .as_ref()
-            .map(|feed| feed.timeline())
-            .unwrap_or_default();
+        let timeline = playhead.channel.timeline();
         let mut songs = timeline
             .iter()
             .filter(|segment| segment.kind == Kind::Music)
@@ -248,7 +244,7 @@ impl Engine {
             ))?,
             Seek::NextSong => play(
                 songs
-                    .find(|&start| start > playhead.at + Ticks::of_seconds(0.5))
+                    .find(|&start| start > playhead.at + ABOUT_TO_BEGIN)
                     .map_or(Start::Live, Start::At),
             )?,
             Seek::Live => play(Start::Live)?,
@@ -290,10 +286,10 @@ impl Engine {
         let Some((song, sound)) = playhead.map(|playhead| (playhead.song(), playhead.sound()))
         else {
             // The channel was removed, or has turned out to be our own output.
-            return status
-                .channel
-                .into_iter()
-                .for_each(|_| self.listening.player.stop());
+            if status.channel.is_some() {
+                self.listening.player.stop();
+            }
+            return;
         };
         let listening = &mut self.listening;
         listening.last_sound = sound.or(listening.last_sound);

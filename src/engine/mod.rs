@@ -21,15 +21,20 @@ mod follow;
 mod handle;
 mod jobs;
 mod jump;
+mod kept;
 mod link;
 mod listening;
 mod monitoring;
+mod notices;
+mod problems;
 mod roster;
 mod saving;
 mod snapshot;
+mod stations;
 mod steering;
 mod store;
 mod summaries;
+mod summarizing;
 mod workers;
 
 pub use handle::{Connection, Handle};
@@ -40,6 +45,7 @@ use crate::protocol::{Event, EventKind};
 use crate::source::Network;
 use anyhow::Result;
 use handle::Input;
+use std::collections::BTreeMap;
 use std::sync::mpsc::SyncSender;
 use std::time::{Duration, Instant};
 use tokio::sync::mpsc;
@@ -49,6 +55,8 @@ use tokio::time::MissedTickBehavior;
 const TICK: Duration = Duration::from_millis(100);
 /// Alerts and other upkeep run on every fifth tick.
 const TICKS_PER_ROUND: u64 = 5;
+/// Once a minute, the cache of hooks gives way if the disk is filling up.
+const TICKS_PER_DISK_CHECK: u64 = 600;
 /// Senders wait when this many inputs do.
 const WAITING_INPUTS: usize = 4096;
 
@@ -71,6 +79,9 @@ pub struct Engine {
     clients: clients::Clients,
     listening: listening::Listening,
     monitoring: monitoring::Monitoring,
+    /// Those in force, each with its line for the user.
+    problems: BTreeMap<problems::Problem, String>,
+    stations_stamps: stations::Stamps,
     chores: jobs::Chores,
     unfinished_saves: Vec<saving::Unfinished>,
     alert_command: Option<alert_command::AlertCommand>,
@@ -89,6 +100,8 @@ impl Engine {
             clients: clients::Clients::default(),
             listening: listening::Listening::new(&settings.playback, options.beside_listener),
             monitoring: monitoring::Monitoring::default(),
+            problems: BTreeMap::new(),
+            stations_stamps: stations::Stamps::default(),
             chores: jobs::Chores::start(),
             unfinished_saves: Vec::new(),
             alert_command: alert_command::AlertCommand::start(&settings.alerts),
@@ -120,7 +133,7 @@ impl Engine {
                 Some(input) = self.inputs.recv() => self.take(input),
                 _ = ticker.tick() => {
                     ticks += 1;
-                    self.tick(ticks.is_multiple_of(TICKS_PER_ROUND));
+                    self.tick(ticks);
                 }
             }
         }
@@ -147,14 +160,22 @@ impl Engine {
         }
     }
 
-    fn tick(&mut self, with_round: bool) {
+    fn tick(&mut self, number: u64) {
         self.steer();
-        if with_round {
+        if number.is_multiple_of(TICKS_PER_ROUND) {
             self.watch_stations_file();
             self.roster.tend(Instant::now());
             self.note_listening();
             self.monitor();
+            self.check_saving();
             self.complete_saves();
+        }
+        if number.is_multiple_of(TICKS_PER_DISK_CHECK) {
+            let shelf = self.store.shelf.clone();
+            self.chores.add(move || {
+                shelf.yield_to_disk();
+                Ok(())
+            });
         }
         for client in self.clients.due_for_snapshot() {
             self.send_snapshot(client);

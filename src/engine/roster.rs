@@ -161,7 +161,9 @@ impl Roster {
 
     pub fn rename(&mut self, id: ChannelId, name: String) {
         if let Some(channel) = self.get_mut(id) {
-            channel.feed.iter().for_each(|feed| feed.set_name(&name));
+            if let Some(feed) = &channel.feed {
+                feed.set_name(&name);
+            }
             channel.entry.name = name;
         }
     }

@@ -2,7 +2,7 @@
 //! and the file is completed when the song ends.
 
 use super::Engine;
-use super::airing::Airing;
+use super::airing::{Airing, GONE};
 use super::jobs::Ticket;
 use crate::model::Ticks;
 use crate::protocol::{ChannelState, Reply};
@@ -14,6 +14,8 @@ use std::time::SystemTime;
 
 /// Until this long after a song's end, its cut may yet move or vanish.
 const SETTLED: Ticks = Ticks::of_seconds(120.0);
+/// A song that ends this near to the newest audio has not ended.
+const STILL_ON: Ticks = Ticks::of_seconds(2.0);
 const MOST_UNFINISHED: usize = 64;
 
 pub(super) struct Unfinished {
@@ -80,14 +82,13 @@ fn write(airing: &Airing, folder: &Path) -> Result<PathBuf> {
         .collect::<Result<Vec<_>, _>>()?
         .into_iter()
         .next()
-        .context("that has left the rewind buffer")
+        .context(GONE)
 }
 
 impl Engine {
     pub(super) fn save(&mut self, ticket: Ticket, airing: Airing) -> Result<()> {
         let unfinished = !self.has_ended(&airing);
-        let is_on =
-            unfinished && airing.segment.end >= airing.feed.heard().now - Ticks::of_seconds(2.0);
+        let is_on = unfinished && airing.segment.end >= airing.feed.heard().now - STILL_ON;
         let same = |other: &&Unfinished| {
             other.airing.id == airing.id
                 && other.saved.end > airing.segment.start
@@ -100,11 +101,9 @@ impl Engine {
             !unfinished || self.unfinished_saves.len() < MOST_UNFINISHED,
             "too many songs are being saved; wait for one to end"
         );
-        airing
-            .segment
-            .song
-            .into_iter()
-            .for_each(|song| self.store.library.protect(song));
+        if let Some(song) = airing.segment.song {
+            self.store.library.protect(song);
+        }
         let (folder, saved, to_write) = (self.save_folder(), airing.held(), airing.clone());
         self.in_background(
             ticket,

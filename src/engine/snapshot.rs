@@ -37,10 +37,9 @@ impl Engine {
             job,
             ..self.snapshot(view)
         };
-        self.clients
-            .get_mut(id)
-            .into_iter()
-            .for_each(|client| client.last_snapshot = Instant::now());
+        if let Some(client) = self.clients.get_mut(id) {
+            client.last_snapshot = Instant::now();
+        }
         self.clients.send(id, Message::Snapshot(Box::new(snapshot)));
     }
 
@@ -86,7 +85,7 @@ impl Engine {
                 .take(MOST_ALERTS)
                 .filter_map(active_alert)
                 .collect(),
-            problems: self.monitoring.problems.values().cloned().collect(),
+            problems: self.problems.values().cloned().collect(),
             job: None,
             trails: if view.trails {
                 self.trails(reference.playing, view.selected)
@@ -239,18 +238,15 @@ impl Engine {
                     .or_insert_with(|| self.store.library.song(song).and_then(|row| row.cluster)),
             )
         };
-        let timeline = feed
-            .iter()
-            .flat_map(|feed| feed.timeline())
-            .map(|segment| TimelineEntry {
-                start: segment.start,
-                end: segment.end,
-                started: segment.started,
-                kind: segment.kind,
-                song: segment.song,
-                title: segment.title,
-                cluster: segment.cluster,
-            });
+        let timeline = channel.timeline().into_iter().map(|segment| TimelineEntry {
+            start: segment.start,
+            end: segment.end,
+            started: segment.started,
+            kind: segment.kind,
+            song: segment.song,
+            title: segment.title,
+            cluster: segment.cluster,
+        });
         let own_output = channel
             .monitors_us
             .then_some("It hears what tunewatch plays, so it is never played or jumped to.");

@@ -13,6 +13,9 @@ use crate::protocol::{Alert, ChannelId, ChannelState, Event, EventKind, Jumped};
 use anyhow::{Context, Result};
 use std::time::Instant;
 
+/// Follow mode sees this much before the playhead, to know the whole of a break that it is in.
+const LOOK_BACK: Ticks = Ticks::of_seconds(60.0);
+
 /// A move that the player will make by itself when it gets there.
 pub(super) struct Plan {
     from: Departure,
@@ -150,8 +153,9 @@ impl Engine {
     fn go(&mut self, from: Option<ChannelId>, to: ChannelId) -> Result<()> {
         let at = self.playhead().map(|playhead| playhead.at);
         self.tune(to, self.song_start(to))?;
-        from.into_iter()
-            .for_each(|channel| self.listening.jumps.leave(Departure { channel, at }));
+        if let Some(channel) = from {
+            self.listening.jumps.leave(Departure { channel, at });
+        }
         Ok(())
     }
 
@@ -213,7 +217,7 @@ impl Engine {
         let ahead = feed
             .timeline()
             .into_iter()
-            .filter(|segment| segment.end + Ticks::of_seconds(60.0) > playhead.at);
+            .filter(|segment| segment.end + LOOK_BACK > playhead.at);
         let ahead: Vec<_> = ahead
             .map(|segment| Stretch {
                 range: segment.start..segment.end,

@@ -1,15 +1,12 @@
-//! Makes summaries from the rewind buffers, and keeps and finds them on disk. All of it blocks.
+//! Makes summaries from the rewind buffers. All of it blocks.
 
-use super::Store;
-use super::airing::{Airing, song_title};
-use crate::model::{Kind, SongId, Span, Ticks};
+use super::airing::{Airing, GONE};
+use crate::model::{SongId, Ticks};
 use crate::playback;
-use crate::protocol::{SongAudio, SummaryPart, SummaryView};
+use crate::protocol::{SummaryPart, SummaryView};
 use crate::rewind::Samples;
 use crate::summary::{self, Clip, Cutter, Extractor, Options, Part, Summary};
 use anyhow::{Context, Result, bail, ensure};
-use serde::{Deserialize, Serialize};
-use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 /// Shared between a job and the client that waits for it.
@@ -51,7 +48,7 @@ pub(super) struct Made {
 }
 
 impl Made {
-    fn new(
+    pub fn new(
         title: String,
         song: Option<SongId>,
         channel: String,
@@ -119,15 +116,8 @@ impl Made {
     }
 }
 
-/// Stored beside a kept summary's audio.
-#[derive(Serialize, Deserialize)]
-struct Notes {
-    summary: Summary,
-    /// It was made from the cached hook, so its times are not the song's.
-    of_hook: bool,
-}
-
-fn summarize_airing(
+/// Also gives the place from which the summary's times count.
+pub(super) fn summarize_airing(
     airing: &Airing,
     options: Options,
     progress: &Progress,
@@ -144,7 +134,7 @@ fn summarize_airing(
 }
 
 /// `parts` count from `origin`.
-fn cut(airing: &Airing, origin: Ticks, parts: &[Part]) -> Result<Clip> {
+pub(super) fn cut(airing: &Airing, origin: Ticks, parts: &[Part]) -> Result<Clip> {
     let (buffer, mut cutter) = (&airing.feed.buffer, Cutter::new(parts));
     for part in parts {
         let start = (origin + Ticks::of_seconds(part.start)).max(buffer.range().start);
@@ -155,7 +145,7 @@ fn cut(airing: &Airing, origin: Ticks, parts: &[Part]) -> Result<Clip> {
     }
     Some(cutter.finish())
         .filter(|clip| !clip.samples.is_empty())
-        .context("that has left the rewind buffer")
+        .context(GONE)
 }
 
 /// Each song's hook in turn.
@@ -200,190 +190,4 @@ pub(super) fn digest(title: String, songs: &[Airing], progress: &Progress) -> Re
         channel: first.channel.clone(),
         clip: cut(first, origin, &hooks)?,
     })
-}
-
-impl Store {
-    /// Summarises what the buffer holds of a segment. A song's summary is kept.
-    pub(super) fn summarize_airing(&self, airing: &Airing, progress: &Progress) -> Result<Made> {
-        progress.expect(airing.held_seconds());
-        let (summary, origin) = summarize_airing(airing, Options::default(), progress)?;
-        let clip = cut(airing, origin, &summary.parts)?;
-        self.keep_from(airing, &summary, &clip);
-        Ok(Made::new(
-            airing.title(),
-            airing.segment.song,
-            airing.channel.clone(),
-            &summary,
-            clip,
-        ))
-    }
-
-    /// Summarises a song that is in no buffer, from whatever is left of it. The summary is kept.
-    pub(super) fn summarize_stored(&self, song: SongId) -> Result<Made> {
-        let (notes, clip) = if let Some((path, notes)) = self.kept(song) {
-            (
-                notes,
-                summary::cut_file(
-                    &path,
-                    &[Part {
-                        start: 0.0,
-                        end: f64::from(u16::MAX),
-                        hook: false,
-                    }],
-                )?,
-            )
-        } else {
-            let file = self.file_of(song).map(|path| (path, false));
-            let (path, of_hook) = file
-                .or_else(|| Some((self.cached_hook(song)?, true)))
-                .with_context(|| self.gone(song))?;
-            let summary = summary::summarize_file(&path, Options::default())?;
-            let clip = summary::cut_file(&path, &summary.parts)?;
-            let notes = Notes { summary, of_hook };
-            self.keep(song, &notes, &clip);
-            (notes, clip)
-        };
-        let title = song_title(&self.library, song)
-            + if notes.of_hook {
-                " (only its hook is left)"
-            } else {
-                ""
-            };
-        Ok(Made::new(
-            title,
-            Some(song),
-            "library".into(),
-            &notes.summary,
-            clip,
-        ))
-    }
-
-    /// For the command line, which summarises files by itself.
-    pub(super) fn song_audio(
-        &self,
-        song: SongId,
-        airing: Option<Airing>,
-        options: Options,
-    ) -> Result<SongAudio> {
-        if let Some(path) = self.file_of(song) {
-            return Ok(SongAudio::File(path));
-        }
-        let kept = self.kept(song).filter(|(_, notes)| !notes.of_hook);
-        let kept_seconds = kept
-            .as_ref()
-            .map_or(0.0, |(_, notes)| notes.summary.seconds);
-        let usual = options.method == Options::default().method && options.seconds.is_none();
-        if let Some(airing) = airing.filter(|airing| !usual || airing.held_seconds() > kept_seconds)
-        {
-            let (summary, origin) = summarize_airing(&airing, options, &Progress::default())?;
-            let clip = cut(&airing, origin, &summary.parts)?;
-            self.keep_from(&airing, &summary, &clip);
-            return Ok(SongAudio::Summarised {
-                summary,
-                wav: clip.wav(),
-            });
-        }
-        let (path, notes) = kept.with_context(|| self.gone(song))?;
-        ensure!(
-            usual,
-            "only the kept summary of song {song} is left; leave out the method and the length to get it"
-        );
-        Ok(SongAudio::Summarised {
-            summary: notes.summary,
-            wav: std::fs::read(path)?,
-        })
-    }
-
-    /// A song's hook, from wherever it is.
-    pub(super) fn hook_clip(&self, song: SongId, airing: Option<Airing>) -> Result<playback::Clip> {
-        let open = |path: &Path, part: Option<Span>| Ok(playback::Clip::open(path, part)?);
-        let known_hook = self.library.song(song).and_then(|row| row.hook);
-        if let Some(path) = self.cached_hook(song) {
-            open(&path, None)
-        } else if let Some((path, hook)) = self.file_of(song).zip(known_hook) {
-            open(&path, Some(hook))
-        } else if let Some(airing) = airing {
-            let (summary, origin) =
-                summarize_airing(&airing, Options::default(), &Progress::default())?;
-            let Clip {
-                samples,
-                sample_rate,
-                channels,
-            } = cut(&airing, origin, summary.hook().as_slice())?;
-            Ok(playback::Clip::new([Samples {
-                samples,
-                sample_rate,
-                channels,
-            }]))
-        } else {
-            let made = self.summarize_stored(song)?;
-            Ok(made.playable(made.view.hook()))
-        }
-    }
-
-    /// Whether this airing would give a fuller summary than the one kept, if one is kept.
-    pub(super) fn improves_on_kept(&self, airing: &Airing) -> Option<bool> {
-        let (_, notes) = self.kept(airing.segment.song?)?;
-        Some(notes.of_hook || airing.held_seconds() > notes.summary.seconds + 1.0)
-    }
-
-    pub(super) fn cached_hook(&self, song: SongId) -> Option<PathBuf> {
-        self.ids_of(song)
-            .into_iter()
-            .find_map(|id| self.shelf.hook(id))
-    }
-
-    /// The sound card may have heard a call, so its audio is never kept unasked.
-    fn keep_from(&self, airing: &Airing, summary: &Summary, clip: &Clip) {
-        let song = airing
-            .segment
-            .song
-            .filter(|_| airing.segment.kind == Kind::Music && !airing.feed.buffer.is_private());
-        if let Some(song) = song.filter(|_| self.improves_on_kept(airing) != Some(false)) {
-            self.keep(
-                song,
-                &Notes {
-                    summary: summary.clone(),
-                    of_hook: false,
-                },
-                clip,
-            );
-        }
-    }
-
-    /// A full disk does not spoil the summary at hand.
-    fn keep(&self, song: SongId, notes: &Notes, clip: &Clip) {
-        self.library.protect(song);
-        let notes = serde_json::to_vec(notes).map_err(std::io::Error::from);
-        if let Err(error) = notes.and_then(|notes| {
-            self.shelf
-                .keep_summary(self.library.resolve(song), &clip.wav(), &notes)
-        }) {
-            tracing::warn!("cannot keep the summary of song {song}: {error}");
-        }
-    }
-
-    fn kept(&self, song: SongId) -> Option<(PathBuf, Notes)> {
-        let (path, notes) = self
-            .ids_of(song)
-            .into_iter()
-            .find_map(|id| self.shelf.summary(id))?;
-        Some((path, serde_json::from_slice(&notes).ok()?))
-    }
-
-    fn file_of(&self, song: SongId) -> Option<PathBuf> {
-        self.library.song(song)?.path.filter(|path| path.exists())
-    }
-
-    fn gone(&self, song: SongId) -> String {
-        match self.library.song(song) {
-            None => format!("there is no song {song}; `tunewatch songs` lists them"),
-            Some(_) if self.cached_hook(song).is_some() => format!(
-                "the audio of song {song} is gone but for its hook, which the Songs view plays; like it, and its summary is kept when it is next on"
-            ),
-            Some(_) => format!(
-                "the audio of song {song} is gone; like it, and its summary is kept when it is next on"
-            ),
-        }
-    }
 }

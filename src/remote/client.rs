@@ -9,6 +9,7 @@ use std::time::Duration;
 
 /// Covers an engine that has bound its socket and is still opening a large library.
 const GREETING_TIMEOUT: Duration = Duration::from_secs(10);
+const MOST_GREETING_BYTES: u64 = 200;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ClientError {
@@ -53,7 +54,12 @@ impl Client {
         stream.write_all(GREETING.as_bytes())?;
         let mut reader = BufReader::new(stream.try_clone()?);
         let mut greeting = String::new();
-        if reader.by_ref().take(200).read_line(&mut greeting)? == 0 {
+        if reader
+            .by_ref()
+            .take(MOST_GREETING_BYTES)
+            .read_line(&mut greeting)?
+            == 0
+        {
             return Err(ClientError::Closed);
         }
         if greeting != GREETING {

@@ -17,13 +17,15 @@ use std::path::Path;
 /// The first line from either side. Its form never changes, so any two versions can tell that
 /// they differ.
 const GREETING: &str = concat!("tunewatch ", env!("CARGO_PKG_VERSION"), "\n");
+/// The limit is 104 to 108, by platform.
+const LONGEST_ADDRESS_BYTES: usize = 100;
 
-/// A socket's address holds about 100 bytes, which a deep home exceeds. Linux can name the socket
-/// through a descriptor of its folder instead.
+/// A deep home exceeds what a socket's address holds. Linux can name the socket through a
+/// descriptor of its folder instead.
 fn by_short_path<T>(socket: &Path, open: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<T> {
     match (socket.parent(), socket.file_name()) {
         (Some(folder), Some(name))
-            if cfg!(target_os = "linux") && socket.as_os_str().len() > 100 =>
+            if cfg!(target_os = "linux") && socket.as_os_str().len() > LONGEST_ADDRESS_BYTES =>
         {
             let folder = File::open(folder)?;
             open(

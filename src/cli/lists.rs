@@ -1,0 +1,92 @@
+//! `import` and `export`: the stations to and from other programs' lists.
+
+use super::output;
+use crate::config::{Entry, Home, Origin, Stations};
+use crate::engine::admission::USUAL_KBPS;
+use crate::source;
+use crate::source::lists::{self, ListFormat, Listed};
+use anyhow::{Context, Result, bail};
+use std::collections::HashSet;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+/// An import leaves the rest paused, since each active station costs over a gigabyte a day.
+const MOST_ACTIVE_AFTER_IMPORT: usize = 20;
+
+pub fn import(home: &Home, file: &Path, all: bool) -> Result<String> {
+    let list = lists::read(file)?;
+    list.skipped.iter().for_each(output::remark);
+    let offered = list.stations.len();
+    let (added, paused, active) = Stations::edit(home, |stations| {
+        let mut known: HashSet<Origin> = stations
+            .entries()
+            .iter()
+            .map(|entry| entry.origin.clone())
+            .collect();
+        let mut active = stations
+            .entries()
+            .iter()
+            .filter(|entry| entry.is_stream() && !entry.paused)
+            .count();
+        let (mut added, mut paused) = (0, 0);
+        for station in list.stations {
+            let origin = Origin::Stream(station.address);
+            if !known.insert(origin.clone()) {
+                continue;
+            }
+            let mut entry = Entry::new(&stations.free_name(&station.name), origin);
+            entry.charset = station.charset;
+            entry.paused = !all && active >= MOST_ACTIVE_AFTER_IMPORT;
+            paused += usize::from(entry.paused);
+            active += usize::from(!entry.paused);
+            added += 1;
+            stations.add(entry)?;
+        }
+        Ok((added, paused, active))
+    })?;
+    let mut message = format!("Imported {added} of {offered}.");
+    if added < offered {
+        message += " The rest were already there.";
+    }
+    if paused > 0 {
+        message += &format!(" {paused} arrived paused; `tunewatch resume NAME` starts one.");
+    }
+    let cost = source::daily_cost(USUAL_KBPS * active as f64);
+    Ok(format!(
+        "{message} Active now: {active}, about {cost} at {USUAL_KBPS} kbit/s each."
+    ))
+}
+
+pub fn export(
+    home: &Home,
+    file: Option<PathBuf>,
+    format: Option<ListFormat>,
+    passwords: bool,
+) -> Result<()> {
+    let listed = |entry: Entry| match entry.origin {
+        Origin::Stream(address) => Some(Listed {
+            name: entry.name,
+            address,
+            charset: entry.charset,
+        }),
+        Origin::Input(_) => None,
+    };
+    let stations: Vec<_> = Stations::load(home)?
+        .into_iter()
+        .filter_map(listed)
+        .collect();
+    let format = format
+        .or_else(|| ListFormat::of_path(file.as_deref()?))
+        .unwrap_or_default();
+    let text = lists::write(&stations, format, passwords);
+    if !passwords && text != lists::write(&stations, format, true) {
+        output::remark("passwords were left out; --with-passwords keeps them");
+    }
+    let Some(file) = file else {
+        return Ok(std::io::stdout().write_all(text.as_bytes())?);
+    };
+    if file.exists() {
+        bail!("{} exists; choose a new name", file.display());
+    }
+    std::fs::write(&file, text).with_context(|| format!("cannot write {}", file.display()))
+}
