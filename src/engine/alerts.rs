@@ -48,11 +48,26 @@ pub(super) enum Change {
     Cleared(Key),
 }
 
+/// How a channel's connection has fared of late.
+#[derive(Default)]
+struct Uptime {
+    /// Time offline less time live, so that a station that keeps dropping out adds up to an outage.
+    missed_seconds: f64,
+    /// Without a break, up to now.
+    live_seconds: f64,
+}
+
+impl Uptime {
+    fn is_steady(&self) -> bool {
+        self.live_seconds >= RECOVERY_SECONDS
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Alerts {
     /// Each with the seconds for which its cause has been gone.
     raised: BTreeMap<Key, f64>,
-    down_seconds: HashMap<ChannelId, f64>,
+    links: HashMap<ChannelId, Uptime>,
     /// What each `watch` alert stands for, and for how many seconds it has.
     watched: HashMap<ChannelId, (Vec<Wanted>, f64)>,
     grace_seconds: f64,
@@ -64,7 +79,9 @@ const NETWORK: Key = (None, Alert::Network);
 impl Alerts {
     /// Gives every station time to reconnect, when it was this machine that had been away.
     pub fn forgive(&mut self) {
-        self.down_seconds.clear();
+        for link in self.links.values_mut() {
+            link.missed_seconds = 0.0;
+        }
         self.grace_seconds = GRACE_SECONDS;
     }
 
@@ -94,8 +111,7 @@ impl Alerts {
 
     fn forget_all_but(&mut self, readings: &[Reading]) {
         let present: HashSet<_> = readings.iter().map(|reading| reading.channel).collect();
-        self.down_seconds
-            .retain(|channel, _| present.contains(channel));
+        self.links.retain(|channel, _| present.contains(channel));
         self.watched.retain(|channel, _| present.contains(channel));
         let gone = self.raised.extract_if(.., |(channel, _), _| {
             channel.is_some_and(|id| !present.contains(&id))
@@ -105,10 +121,22 @@ impl Alerts {
     }
 
     fn observe_links(&mut self, seconds: f64, readings: &[Reading]) {
+        for reading in readings {
+            let link = self.links.entry(reading.channel).or_default();
+            if reading.state == ChannelState::Live {
+                link.live_seconds += seconds;
+                link.missed_seconds = (link.missed_seconds - seconds).max(0.0);
+            } else {
+                link.live_seconds = 0.0;
+                if self.grace_seconds == 0.0 {
+                    link.missed_seconds += seconds;
+                }
+            }
+        }
         let offline = |reading: &Reading| (Some(reading.channel), Alert::Offline);
         let streams = || readings.iter().filter(|reading| reading.is_stream);
-        let all_down =
-            streams().count() > 0 && streams().all(|stream| stream.state != ChannelState::Live);
+        let all_down = streams().count() > 0
+            && !streams().any(|stream| self.links[&stream.channel].is_steady());
         if !all_down && self.clear(NETWORK) {
             self.forgive();
         }
@@ -119,25 +147,28 @@ impl Alerts {
                 .count()
                 > 1;
         for reading in readings {
-            if reading.state == ChannelState::Live {
-                self.down_seconds.remove(&reading.channel);
-                self.clear(offline(reading));
-            } else if self.grace_seconds == 0.0 {
-                let down = self.down_seconds.entry(reading.channel).or_default();
-                *down += seconds;
-                let limit = reading.thresholds.offline_seconds;
-                if limit > 0
-                    && *down >= limit.into()
-                    && !self.raised.contains_key(&offline(reading))
-                {
-                    let blame_network =
-                        reading.is_stream && (together || self.raised.contains_key(&NETWORK));
-                    self.raise(if blame_network {
-                        NETWORK
-                    } else {
-                        offline(reading)
-                    });
+            let (link, limit) = (
+                &self.links[&reading.channel],
+                reading.thresholds.offline_seconds,
+            );
+            if link.is_steady() {
+                if self.clear(offline(reading)) {
+                    self.links
+                        .entry(reading.channel)
+                        .or_default()
+                        .missed_seconds = 0.0;
                 }
+            } else if limit > 0
+                && link.missed_seconds >= limit.into()
+                && !self.raised.contains_key(&offline(reading))
+            {
+                let blame_network =
+                    reading.is_stream && (together || self.raised.contains_key(&NETWORK));
+                self.raise(if blame_network {
+                    NETWORK
+                } else {
+                    offline(reading)
+                });
             }
         }
     }
@@ -277,9 +308,27 @@ mod tests {
             [Raised(key(1, Alert::Offline))]
         );
         assert_eq!(
-            links(alerts, 1, &[Live, Offline]),
+            links(alerts, 3, &[Live, Offline]),
             [Cleared(key(0, Alert::Offline))]
         );
+    }
+
+    #[test]
+    fn a_station_that_keeps_dropping_out_is_one_offline_alert() {
+        let alerts = &mut Alerts::default();
+        let mut flap = |up, down| {
+            let cycle = |_| {
+                [
+                    links(alerts, up, &[Live, Live]),
+                    links(alerts, down, &[Offline, Live]),
+                ]
+                .concat()
+            };
+            (0..50).flat_map(cycle).collect::<Vec<_>>()
+        };
+        assert_eq!(flap(60, 20), []);
+        assert_eq!(flap(1, 3), [Raised(key(0, Alert::Offline))]);
+        assert_eq!(flap(60, 20), [Cleared(key(0, Alert::Offline))]);
     }
 
     #[test]

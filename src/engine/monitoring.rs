@@ -152,8 +152,8 @@ fn describe(alert: Alert, channel: Option<&Channel>) -> Event {
         ),
         Alert::Offline => channel
             .and_then(|channel| channel.error.clone())
-            .unwrap_or_else(|| "no answer".into()),
-        Alert::Network => "no station can be reached; check this machine's network".into(),
+            .unwrap_or_else(|| "no steady connection".into()),
+        Alert::Network => "no station can be reached; check this machine's network, and their server if they share one".into(),
         Alert::Loop => "the same short audio is repeating".into(),
         Alert::Watch => format!(
             "{} is on",
