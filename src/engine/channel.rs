@@ -10,6 +10,7 @@ use crate::protocol::{ChannelId, ChannelState};
 use crate::sound;
 use crate::source::Traffic;
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -33,6 +34,7 @@ pub(super) struct Channel {
     pub link: Option<Link>,
     /// When to connect again after a panic.
     pub retry_at: Option<Instant>,
+    pub last_rest: Option<Range<Instant>>,
     pub format: Option<Arc<Format>>,
     /// Whether it is a sound card that carries what we play.
     pub monitors_us: bool,
@@ -55,6 +57,7 @@ impl Channel {
             feed: None,
             link: None,
             retry_at: None,
+            last_rest: None,
             format: None,
             monitors_us: false,
             connections: 0,

@@ -186,9 +186,12 @@ impl Feed {
         for arrival in inbox.arrivals {
             match arrival {
                 Arrival::Format(format) => {
-                    *self.stream.lock() = self
-                        .guard_decoder(|| Decoder::new(&format, Purpose::Analysis).ok())
-                        .map(|decoder| (format, decoder));
+                    let open = || {
+                        Decoder::new(&format, Purpose::Analysis)
+                            .inspect_err(|error| tracing::error!("{error}"))
+                            .ok()
+                    };
+                    *self.stream.lock() = self.guard_decoder(open).map(|decoder| (format, decoder));
                 }
                 Arrival::Packets(packets) => {
                     anchor(length(&packets));
@@ -298,6 +301,10 @@ pub(super) mod tests {
         Arrival::Packets(mono.chunks(1050).map(packet).collect())
     }
 
+    pub fn panic_in_decoder(feed: &Feed) {
+        assert_eq!(feed.guard_decoder::<()>(|| panic!("a bad packet")), None);
+    }
+
     #[test]
     fn a_full_feed_holds_the_stream_back_and_loses_nothing() {
         let feed = feed(&Library::temporary().unwrap());
@@ -318,7 +325,7 @@ pub(super) mod tests {
     #[test]
     fn a_decoders_panic_asks_for_one_reconnect() {
         let feed = feed(&Library::temporary().unwrap());
-        assert_eq!(feed.guard_decoder::<()>(|| panic!("a bad packet")), None);
+        panic_in_decoder(&feed);
         assert_eq!(
             (feed.take_fault(), feed.take_fault()),
             (Some(Fault::Decoder), None)

@@ -35,6 +35,8 @@ mod steering;
 mod store;
 mod summaries;
 mod summarizing;
+#[cfg(test)]
+mod tests;
 mod workers;
 
 pub use handle::{Connection, Handle};

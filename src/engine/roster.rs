@@ -14,8 +14,10 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-/// Keeps a stream that panics every time from spinning.
-const REST_AFTER_PANIC: Duration = Duration::from_secs(2);
+/// The rest after a panic. It doubles while each connection ends in another.
+const FIRST_REST: Duration = Duration::from_secs(2);
+/// A connection that lasts as long has done well, and the next rest is the first again.
+const LONGEST_REST: Duration = Duration::from_secs(60);
 /// Bit rates and trails take a reading this often.
 const READING_EVERY: Duration = Duration::from_secs(2);
 /// Half a minute, which evens out HLS's bursts.
@@ -90,7 +92,13 @@ impl Connector {
             );
             let error = "its stream could not be processed; the log has details";
             channel.disconnect(ChannelState::Offline, Some(error.into()));
-            channel.retry_at = Some(now + REST_AFTER_PANIC);
+            let rest = match &channel.last_rest {
+                Some(last) if now - last.end < LONGEST_REST => {
+                    (2 * (last.end - last.start)).min(LONGEST_REST)
+                }
+                _ => FIRST_REST,
+            };
+            (channel.retry_at, channel.last_rest) = (Some(now + rest), Some(now..now + rest));
         }
         if fault == Some(Fault::Pipeline) {
             channel.feed = None;
