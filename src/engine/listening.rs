@@ -258,28 +258,24 @@ impl Engine {
         Ok(())
     }
 
-    /// Feeds the user's taste, and keeps our own playback from counting as a play on the sound card.
+    /// Keeps our own playback from counting as a play on the sound card.
+    pub(super) fn mark_own_playback(&mut self, now: Instant) {
+        let listening = &mut self.listening;
+        if listening.player.status().is_sounding() {
+            listening.last_sounded = Some(now);
+        }
+        let has_sounded = listening.last_sounded.is_some_and(|last| now - last < ECHO);
+        for channel in &self.roster.channels {
+            if let Some(feed) = &channel.feed {
+                feed.hears_us
+                    .store(channel.monitors_us && has_sounded, Ordering::Relaxed);
+            }
+        }
+    }
+
+    /// Feeds the user's taste.
     pub(super) fn note_listening(&mut self) {
         let status = self.listening.player.status();
-        if status.is_sounding() {
-            self.listening.last_sounded = Some(Instant::now());
-        }
-        let has_sounded = self
-            .listening
-            .last_sounded
-            .is_some_and(|last| last.elapsed() < ECHO);
-        for channel in self
-            .roster
-            .channels
-            .iter()
-            .filter(|channel| !channel.entry.is_stream())
-        {
-            let hears_us = channel.monitors_us && has_sounded;
-            channel
-                .feed
-                .iter()
-                .for_each(|feed| feed.hears_us.store(hears_us, Ordering::Relaxed));
-        }
         let playhead = self
             .playhead()
             .filter(|playhead| !playhead.channel.monitors_us);

@@ -167,6 +167,7 @@ impl Engine {
         if number.is_multiple_of(TICKS_PER_ROUND) {
             self.watch_stations_file();
             self.roster.tend(Instant::now());
+            self.mark_own_playback(Instant::now());
             self.note_listening();
             self.monitor();
             self.check_saving();

@@ -1,10 +1,21 @@
 //! The engine with its feeds filled by hand, so that minutes of programme pass in a moment.
 
-use super::feed::Feed;
+use super::channel::Notice;
 use super::feed::tests::{RATE, packets, panic_in_decoder};
+use super::feed::{Arrival, Feed};
 use super::*;
+use crate::codec::Format;
+use crate::model::Rating;
+use crate::playback::Clip;
+use crate::protocol::{Alert, Ask, ChannelState, Command, Message, RequestId, Target};
+use crate::rewind::Samples;
+use crate::source::Title;
+use crate::synth::{Song, Style};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use tempfile::TempDir;
+
+const SECOND: usize = RATE as usize;
 
 struct Rig {
     engine: Engine,
@@ -26,9 +37,123 @@ impl Rig {
         Self { engine, folder }
     }
 
+    /// With no links and no workers: the test does their work.
+    async fn live(names: &[&str]) -> Self {
+        let mut rig = Self::connecting(names);
+        rig.engine.roster.shut_down();
+        // Lets the links go, each of which leaves a gap.
+        tokio::task::yield_now().await;
+        for channel in 0..names.len() {
+            rig.engine.roster.channels[channel].state = ChannelState::Live;
+            rig.feed(channel)
+                .push(Arrival::Format(Arc::new(Format::pcm16(RATE, 1))));
+        }
+        rig
+    }
+
+    fn air(&mut self, channel: usize, audio: &[f32]) {
+        let (id, feed) = (self.engine.roster.channels[channel].id, self.feed(channel));
+        for second in audio.chunks(SECOND) {
+            feed.push(packets(second));
+            for event in feed.work(&mut Vec::new()) {
+                self.engine.take_notice(id, Notice::Heard(Box::new(event)));
+            }
+            self.engine.update_alerts(1.0);
+            self.engine.complete_saves();
+        }
+    }
+
+    async fn call(&mut self, command: Command) {
+        let mut client = self.engine.handle().connect().await;
+        client.ask(Ask::Request(RequestId(1), command.into())).await;
+        loop {
+            tokio::select! {
+                Some(input) = self.engine.inputs.recv() => self.engine.take(input),
+                Some(Message::Reply(_, reply)) = client.receive() => return drop(reply.unwrap()),
+            }
+        }
+    }
+
     fn feed(&self, channel: usize) -> Arc<Feed> {
         self.engine.roster.channels[channel].feed.clone().unwrap()
     }
+}
+
+fn song(seed: u64, style: Style, seconds: f64) -> Vec<f32> {
+    Song::new(seed, style).lasting(seconds).render(RATE)
+}
+
+#[tokio::test]
+async fn a_song_saved_while_it_is_on_is_completed_once_its_cut_is_final() {
+    let mut rig = Rig::live(&["station"]).await;
+    let (saved, next) = (song(1, Style::Rock, 80.0), song(2, Style::Ballad, 140.0));
+    rig.air(0, &saved[..30 * SECOND]);
+    rig.call(Command::Save(Target::Channel("station".into())))
+        .await;
+    rig.air(0, &saved[30 * SECOND..]);
+    rig.air(0, &next[..60 * SECOND]);
+    assert_eq!(rig.engine.unfinished_saves.len(), 1, "its cut may yet move");
+    rig.air(0, &next[60 * SECOND..]);
+    assert!(rig.engine.unfinished_saves.is_empty());
+
+    rig.engine.chores.finish();
+    let files = std::fs::read_dir(Home::at(rig.folder.path()).saved()).unwrap();
+    let seconds = |file: std::fs::DirEntry| file.metadata().unwrap().len() as usize / (2 * SECOND);
+    let lengths: Vec<_> = files.flatten().map(seconds).collect();
+    assert!(matches!(lengths[..], [76..=84]), "{lengths:?}");
+}
+
+#[tokio::test]
+async fn a_liked_song_raises_no_alert_as_it_ends_on_a_relay_that_sees_the_cut_first() {
+    let mut rig = Rig::live(&["source", "relay"]).await;
+    let (liked, next) = (song(1, Style::Rock, 70.0), song(2, Style::Rock, 150.0));
+    let programme = [&liked[..], &next, &liked[..30 * SECOND]].concat();
+    let seconds: Vec<_> = programme.chunks(SECOND).collect();
+    let mut first_alert = None;
+    rig.air(0, seconds[0]);
+    for (second, pair) in seconds.windows(2).enumerate() {
+        if second == 50 {
+            let target = Target::Channel("source".into());
+            rig.call(Command::Rate(target, Some(Rating::Liked))).await;
+        } else if [0, 70].contains(&second) {
+            // Only the relay has titles, which tell it of the cut.
+            let text = format!("Band - Track {second}");
+            rig.feed(1).push(Arrival::Title(Title {
+                text,
+                advert: false,
+            }));
+        }
+        rig.air(0, pair[1]);
+        rig.air(1, pair[0]);
+        let mut alerts = rig.engine.monitoring.raised.keys();
+        if alerts.any(|(_, alert)| *alert == Alert::Watch) {
+            first_alert.get_or_insert(second);
+        }
+    }
+    assert!(matches!(first_alert, Some(220..)), "{first_alert:?}");
+}
+
+#[tokio::test]
+async fn the_sound_card_still_counts_as_hearing_us_through_a_short_pause() {
+    let (mut rig, began) = (Rig::live(&["card", "other"]).await, Instant::now());
+    rig.engine.roster.channels[0].monitors_us = true;
+    let samples = Samples {
+        samples: vec![0.1; 600 * SECOND],
+        sample_rate: RATE,
+        channels: 1,
+    };
+    rig.engine
+        .listening
+        .play_clip(String::new(), Clip::new([samples]));
+    let mut hearing_at = |second, paused| {
+        rig.engine.listening.player.set_paused(paused);
+        rig.engine
+            .mark_own_playback(began + Duration::from_secs(second));
+        [0, 1].map(|channel| rig.feed(channel).hears_us.load(Ordering::Relaxed))
+    };
+    assert_eq!(hearing_at(0, false), [true, false]);
+    assert_eq!(hearing_at(2, true), [true, false]);
+    assert_eq!(hearing_at(4, true), [false, false]);
 }
 
 #[tokio::test]
