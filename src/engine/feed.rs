@@ -167,8 +167,13 @@ impl Feed {
     }
 
     /// Closes what is on, for good.
-    pub fn finish(&self) {
-        let _ = catch_unwind(AssertUnwindSafe(|| self.pipeline.lock().finish()));
+    pub fn finish(&self) -> Vec<ChannelEvent> {
+        let finish = || {
+            let mut pipeline = self.pipeline.lock();
+            pipeline.finish();
+            std::iter::from_fn(|| pipeline.pop_event()).collect()
+        };
+        catch_unwind(AssertUnwindSafe(finish)).unwrap_or_default()
     }
 
     fn analyse(&self, inbox: Inbox, mono: &mut Vec<f32>) -> Vec<ChannelEvent> {

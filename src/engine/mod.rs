@@ -145,12 +145,23 @@ impl Engine {
     pub fn finish(mut self) -> Result<()> {
         self.inputs.close();
         self.listening.player.stop();
-        self.roster.shut_down();
+        let last = self.roster.shut_down();
+        let waiting: Vec<_> = std::iter::from_fn(|| self.inputs.try_recv().ok()).collect();
+        for input in waiting.into_iter().chain(last) {
+            if let Input::Notice(channel, notice) = input {
+                self.take_notice(channel, notice);
+            }
+        }
         self.complete_saves();
-        let saved = self.store.library.flush();
+        // Once before the chores too, in case we are killed for taking long over them.
+        let _ = self.store.library.flush();
         self.chores.finish();
-        tracing::info!("stopped");
-        Ok(saved.and_then(|()| self.store.library.flush())?)
+        let saved = self.store.library.flush();
+        match &saved {
+            Ok(()) => tracing::info!("stopped"),
+            Err(error) => tracing::error!("stopped without saving: {error}"),
+        }
+        Ok(saved?)
     }
 
     fn take(&mut self, input: Input) {

@@ -2,6 +2,7 @@
 
 use super::channel::Channel;
 use super::feed::{Fault, Feed};
+use super::handle::Input;
 use super::link::Link;
 use super::workers::Workers;
 use super::{Handle, Store};
@@ -238,11 +239,11 @@ impl Roster {
         }
     }
 
-    /// Disconnects, and returns when all that had arrived is analysed.
-    pub fn shut_down(&mut self) {
+    /// Disconnects, and returns when all that had arrived is analysed, with the last notices.
+    pub fn shut_down(&mut self) -> Vec<Input> {
         for channel in &mut self.channels {
             (channel.link, channel.state) = (None, ChannelState::Paused);
         }
-        self.connector.workers.shut_down();
+        self.connector.workers.shut_down()
     }
 }

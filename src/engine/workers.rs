@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
+use tokio::sync::mpsc::error::SendError;
 
 /// Between a worker's visits to a feed.
 const SWEEP: Duration = Duration::from_millis(250);
@@ -27,7 +28,7 @@ struct Share {
 
 pub(super) struct Workers {
     engine: Handle,
-    workers: Vec<(Arc<Share>, JoinHandle<()>)>,
+    workers: Vec<(Arc<Share>, JoinHandle<Vec<Input>>)>,
     most: usize,
 }
 
@@ -68,20 +69,21 @@ impl Workers {
         }
     }
 
-    /// Returns when every feed is analysed and finished.
-    pub fn shut_down(&mut self) {
+    /// Returns when every feed is analysed and finished, with what the engine no longer took.
+    pub fn shut_down(&mut self) -> Vec<Input> {
         for (share, thread) in &self.workers {
             share.stopping.store(true, Ordering::Release);
             thread.thread().unpark();
         }
-        for (_, thread) in self.workers.drain(..) {
-            let _ = thread.join();
-        }
+        let threads = self.workers.drain(..).map(|(_, thread)| thread);
+        threads
+            .flat_map(|thread| thread.join().unwrap_or_default())
+            .collect()
     }
 }
 
-fn work(share: &Share, engine: &Handle) {
-    let mut mono = Vec::new();
+fn work(share: &Share, engine: &Handle) -> Vec<Input> {
+    let (mut mono, mut undelivered) = (Vec::new(), Vec::new());
     loop {
         let began = Instant::now();
         let stopping = share.stopping.load(Ordering::Acquire);
@@ -97,17 +99,19 @@ fn work(share: &Share, engine: &Handle) {
             SWEEP
         };
         for (channel, feed) in feeds {
-            for event in feed.work(&mut mono) {
-                let _ = engine
-                    .inputs
-                    .blocking_send(Input::Notice(channel, Notice::Heard(Box::new(event))));
-            }
+            let mut events = feed.work(&mut mono);
             if stopping {
-                feed.finish();
+                events.extend(feed.finish());
+            }
+            for event in events {
+                let notice = Input::Notice(channel, Notice::Heard(Box::new(event)));
+                if let Err(SendError(notice)) = engine.inputs.blocking_send(notice) {
+                    undelivered.push(notice);
+                }
             }
         }
         if stopping {
-            return;
+            return undelivered;
         }
         thread::park_timeout(sweep.saturating_sub(began.elapsed()));
     }

@@ -1,4 +1,4 @@
-//! What survives a kill and a disk that takes no more.
+//! What survives a stop, a kill and a disk that takes no more.
 
 use crate::binary::{PROGRAM, Running, Tunewatch, wait_until};
 use crate::radio::{self, BALLAD, ROCK};
@@ -65,6 +65,19 @@ fn after_kill_9_the_library_opens_and_lacks_at_most_five_seconds() {
             .iter()
             .any(|row| row["check"] == "library" && row["verdict"] == "ok")
     );
+}
+
+#[test]
+fn a_song_that_is_on_as_the_engine_stops_keeps_its_hook() {
+    let tunewatch = Tunewatch::new();
+    radio::add(&tunewatch, "rock", &ROCK, "");
+    let _engine = tunewatch.serve();
+    tunewatch.channel_when("rock", "has played a while", |row| {
+        row["seconds"].as_f64() > Some(32.0)
+    });
+    tunewatch.run(&["stop"]);
+    let song = &tunewatch.json(&["songs"])[0]["song"];
+    assert!(tunewatch.path(&format!("audio/hooks/{song}.mp3")).exists());
 }
 
 /// A limit of zero on the size of files fails every write as a full disk does, and needs no root.
