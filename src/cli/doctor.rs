@@ -1,13 +1,13 @@
 //! `doctor`: tries everything that tunewatch depends on, and says what to do about each failure.
 
 use super::output;
-use super::session::{Session, message_of, running_engine};
+use super::session::{Session, message_of, problems_of, running_engine};
 use super::stations::online;
 use crate::config::{Entry, Home, Origin, OutputChoice, Settings, Stations};
 use crate::protocol::Query;
 use crate::source::{self, Network};
 use crate::{sound, tui};
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 use std::collections::VecDeque;
 
@@ -108,10 +108,13 @@ fn settings(home: &Home) -> Result<String> {
 }
 
 fn engine(home: &Home) -> Result<String> {
-    let state = if running_engine(home)?.is_some() {
-        "running"
-    } else {
-        "not running"
+    let state = match running_engine(home)? {
+        Some(mut engine) => {
+            let problems = problems_of(&mut engine)?;
+            ensure!(problems.is_empty(), "{}", problems.join(". "));
+            "running"
+        }
+        None => "not running",
     };
     Ok(format!("{state}; its log is {}", home.log().display()))
 }

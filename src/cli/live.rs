@@ -1,6 +1,6 @@
 //! The commands that look at or steer a running engine.
 
-use super::session::{Session, message_of, running_engine, unexpected_reply};
+use super::session::{Session, message_of, problems_of, running_engine, unexpected_reply};
 use super::{output, serve};
 use crate::config::Home;
 use crate::model::{Kind, Rating};
@@ -25,7 +25,7 @@ pub enum Command {
         after_help = "Example:\n  tunewatch events --since 12h --json | jq 'select(.event == \"alert\")'"
     )]
     Events {
-        /// Start with the stored alerts since then: 12h, 2026-05-01, or an RFC 3339 time
+        /// Start with the stored alerts and problems since then: 12h, 2026-05-01, or an RFC 3339 time
         #[arg(long, value_name = "TIME", value_parser = super::library::parse_time)]
         since: Option<Timestamp>,
     },
@@ -87,6 +87,7 @@ fn status(mut engine: Client, json: bool) -> Result<()> {
     let Reply::Status(rows) = engine.call(Query::Status)? else {
         return unexpected_reply();
     };
+    problems_of(&mut engine)?.iter().for_each(output::remark);
     if rows.is_empty() && !json {
         output::line(
             "The engine runs, with no stations. Add one with `tunewatch add-station URL`.",

@@ -7,7 +7,7 @@ use super::session::{LOCK_POLL, Writer, running_engine};
 use super::{live, log, output};
 use crate::config::{Home, Settings};
 use crate::engine::{Engine, Handle, Options};
-use crate::protocol::Event;
+use crate::protocol::{self, Event};
 use crate::remote::{Client, ClientError, Server};
 use anyhow::{Context, Result, bail};
 use rustix::process::{Pid, Resource, Rlimit, Signal};
@@ -20,6 +20,8 @@ use tokio::signal::unix::{SignalKind, signal};
 
 /// Events that may wait for a slow reader of standard output before some are dropped.
 const UNPRINTED_EVENTS: usize = 4096;
+/// An engine that has not saved by then is stopped all the same.
+const FLUSH_TIMEOUT: Duration = Duration::from_secs(10);
 const STOP_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
@@ -206,11 +208,12 @@ impl Drop for ChildEngine {
 
 /// Uses a signal, which an engine of any version understands, and waits until all is saved.
 pub fn stop(home: &Home) -> Result<&'static str> {
-    match running_engine(home) {
+    let saved = match running_engine(home) {
         Ok(None) => return Ok("No engine was running."),
-        Ok(Some(_)) | Err(ClientError::OtherVersion(_) | ClientError::Silent) => {}
+        Ok(Some(engine)) => Some(engine.call_within(protocol::Command::Flush, FLUSH_TIMEOUT)),
+        Err(ClientError::OtherVersion(_) | ClientError::Silent) => None,
         Err(error) => return Err(error.into()),
-    }
+    };
     let holder = home
         .lock_holder()
         .filter(|&id| id > 1)
@@ -226,6 +229,9 @@ pub fn stop(home: &Home) -> Result<&'static str> {
             );
         }
         std::thread::sleep(LOCK_POLL);
+    }
+    if let Some(Err(ClientError::Refused(cause))) = saved {
+        bail!("the engine has stopped, and its latest history and songs are lost: {cause}");
     }
     Ok("The engine has stopped.")
 }

@@ -4,7 +4,7 @@ use super::output;
 use crate::config::{Home, HomeLock, Settings};
 use crate::engine::Store;
 use crate::files;
-use crate::protocol::{Command, Reply, Request};
+use crate::protocol::{Command, Query, Reply, Request};
 use crate::remote::{Client, ClientError};
 use anyhow::{Result, bail};
 use std::time::{Duration, Instant};
@@ -111,6 +111,14 @@ pub fn unexpected_reply<T>() -> Result<T> {
 pub fn message_of(reply: Reply) -> Result<String> {
     match reply {
         Reply::Done(message) => Ok(message),
+        _ => unexpected_reply(),
+    }
+}
+
+/// What the engine cannot do just now, a line each.
+pub fn problems_of(engine: &mut Client) -> Result<Vec<String>> {
+    match engine.call(Query::Problems)? {
+        Reply::Problems(problems) => Ok(problems),
         _ => unexpected_reply(),
     }
 }

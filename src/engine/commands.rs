@@ -56,6 +56,9 @@ impl Engine {
     fn look_up(&self, ticket: Ticket, query: Query) -> Option<Reply> {
         match query {
             Query::Status => return Some(Reply::Status(self.status())),
+            Query::Problems => {
+                return Some(Reply::Problems(self.problems.values().cloned().collect()));
+            }
             Query::Directory { words, tag } => {
                 let (settings, network) = (self.settings.directory.clone(), self.network.clone());
                 let search = async move {

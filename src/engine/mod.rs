@@ -203,8 +203,8 @@ impl Engine {
             let channel = event.channel.as_deref().unwrap_or("engine");
             tracing::info!("{} {channel}: {}", event.event, event.message);
         }
-        if event.alert.is_some() {
-            self.store.keep_alert(&event);
+        if event.is_notable() {
+            self.store.keep_event(&event);
             if let Some(command) = &self.alert_command {
                 command.run(event.clone());
             }

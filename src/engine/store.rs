@@ -83,7 +83,18 @@ impl Store {
             }
             Command::Backup(path) => {
                 library.backup(&path)?;
-                format!("Copied the library to {}.", path.display())
+                let lack = library.save_error().map(|cause| {
+                    format!(" It lacks the latest changes, which cannot be saved: {cause}.")
+                });
+                format!(
+                    "Copied the library to {}.{}",
+                    path.display(),
+                    lack.unwrap_or_default()
+                )
+            }
+            Command::Flush => {
+                library.flush()?;
+                String::new()
             }
             _ => bail!("that needs a running engine"),
         }))
@@ -97,8 +108,11 @@ impl Store {
             Query::History(filter) => Reply::History(library.history(&filter)?),
             Query::Clusters => Reply::Clusters(library.clusters(Some(SONGS_PER_CLUSTER))?),
             Query::Map(most) => Reply::Map(library.map(most)),
-            Query::Alerts => Reply::Alerts(self.alerts(None)?.rev().take(LATEST_ALERTS).collect()),
-            Query::AlertsSince(time) => Reply::Alerts(self.alerts(Some(time))?.collect()),
+            Query::Alerts => {
+                let alerts = self.events(None)?.filter(|event| event.alert.is_some());
+                Reply::Alerts(alerts.rev().take(LATEST_ALERTS).collect())
+            }
+            Query::AlertsSince(time) => Reply::Alerts(self.events(Some(time))?.collect()),
             Query::Health => {
                 library.check()?;
                 library.flush()?;
@@ -108,7 +122,9 @@ impl Store {
                     self.home.library().display()
                 ))
             }
-            Query::Status | Query::Directory { .. } => bail!("that needs a running engine"),
+            Query::Status | Query::Problems | Query::Directory { .. } => {
+                bail!("that needs a running engine")
+            }
         })
     }
 
@@ -131,13 +147,13 @@ impl Store {
             .unwrap_or_default()
     }
 
-    pub(super) fn keep_alert(&self, event: &Event) {
+    pub(super) fn keep_event(&self, event: &Event) {
         if let Ok(json) = serde_json::to_string(event) {
             self.library.log_event(event.time, json);
         }
     }
 
-    fn alerts(&self, since: Option<Timestamp>) -> Result<impl DoubleEndedIterator<Item = Event>> {
+    fn events(&self, since: Option<Timestamp>) -> Result<impl DoubleEndedIterator<Item = Event>> {
         let stored = self.library.events_since(since)?;
         Ok(stored
             .into_iter()

@@ -30,6 +30,11 @@ impl Event {
             message: message.into(),
         }
     }
+
+    /// Whether someone who is not watching wants to know: it is stored, and runs their command.
+    pub fn is_notable(&self) -> bool {
+        self.alert.is_some() || matches!(self.event, EventKind::Problem | EventKind::Recovered)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,7 +51,7 @@ pub enum EventKind {
     Play,
     /// Follow mode moved playback to this channel.
     Follow,
-    /// The engine cannot do part of its job: save, play, or keep up.
+    /// The engine cannot do part of its job: save, keep up, or read the stations file.
     Problem,
     /// A problem is over.
     Recovered,

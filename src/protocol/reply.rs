@@ -16,6 +16,7 @@ pub enum Reply {
     Jumped(Jumped),
     Summary(SummaryView),
     Status(Vec<ChannelRow>),
+    Problems(Vec<String>),
     Songs(Page<SongRow>),
     Song(SongDetail),
     History(Page<PlayRow>),

@@ -97,6 +97,8 @@ pub enum Command {
     SummarizeSong(SongId, summary::Options),
     /// Copies the library to a new file.
     Backup(PathBuf),
+    /// Saves the library's latest changes now.
+    Flush,
     /// Takes up changes to the stations file.
     Reload,
 }
@@ -136,6 +138,8 @@ pub enum Seek {
 pub enum Query {
     /// Every channel, in the order of the stations file.
     Status,
+    /// What the engine cannot do just now, a line each.
+    Problems,
     Songs(SongFilter),
     Song(SongId),
     History(HistoryFilter),
@@ -150,7 +154,7 @@ pub enum Query {
     },
     /// The latest stored alerts and their clearing, newest first.
     Alerts,
-    /// The same from a time on, oldest first. Answered by `Alerts`.
+    /// Those and the engine's problems from a time on, oldest first. Answered by `Alerts`.
     AlertsSince(Timestamp),
     /// Whether the library is sound. Answered by `Done`.
     Health,

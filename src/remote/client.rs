@@ -87,6 +87,16 @@ impl Client {
         }
     }
 
+    /// The same as a last word, for an engine that may be stuck.
+    pub fn call_within(
+        mut self,
+        request: impl Into<Request>,
+        limit: Duration,
+    ) -> Result<Reply, ClientError> {
+        self.sender.stream.set_read_timeout(Some(limit))?;
+        self.call(request)
+    }
+
     /// What is playing, as an endless WAV file.
     pub fn listen(mut self) -> Result<impl Read, ClientError> {
         self.sender.write(&Ask::Listen)?;

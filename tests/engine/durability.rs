@@ -86,6 +86,8 @@ fn on_a_full_disk_the_monitor_goes_on_says_so_and_recovers() {
     let tunewatch = Tunewatch::new();
     radio::add(&tunewatch, "rock", &ROCK, "Band - One");
     tunewatch.run(&["pause", "rock"]);
+    // Making a folder is no write to a file.
+    tunewatch.write_settings("[alerts]\ncommand = 'mkdir \"$TUNEWATCH_HOME/$TUNEWATCH_EVENT\"'\n");
     let mut shell = Command::new("sh");
     shell
         .args(["-c", "trap '' XFSZ; exec \"$0\" serve", PROGRAM])
@@ -124,9 +126,25 @@ fn on_a_full_disk_the_monitor_goes_on_says_so_and_recovers() {
     tunewatch.run(&["resume", "rock"]);
     assert!(next(EventKind::Problem).contains("cannot save"));
     let row = tunewatch.channel_when("rock", "is learned meanwhile", |row| row["song"].is_u64());
+    wait_until("the user's command has run", || {
+        tunewatch.path("problem").exists().then_some(())
+    });
+    let status = tunewatch.attempt(&["status"]);
+    assert!(
+        status.status.success() && String::from_utf8_lossy(&status.stderr).contains("cannot save")
+    );
+    let doctor = String::from_utf8(tunewatch.attempt(&["doctor"]).stdout).unwrap();
+    assert!(doctor.contains("FAILED  engine: cannot save"), "{doctor}");
+
     limit(None).unwrap();
     next(EventKind::Recovered);
-    drop(engine);
+    limit(Some(0)).unwrap();
+    next(EventKind::Problem);
+    assert!(tunewatch.refusal(&["stop"]).contains("are lost"));
+    assert_eq!(
+        tunewatch.json(&["events", "--since", "1h"])[0]["event"],
+        "problem"
+    );
     assert!(
         tunewatch
             .json(&["history"])
