@@ -74,6 +74,24 @@ fn a_title_full_of_shell_syntax_reaches_the_command_as_data() {
 }
 
 #[test]
+fn the_log_says_why_a_command_failed() {
+    let tunewatch = Tunewatch::new();
+    tunewatch.write_settings("[alerts]\ncommand = 'seq 50000 >&2; no-such-mailer'\n");
+    radio::add(&tunewatch, "quiet", &SILENCE, "");
+    let _engine = tunewatch.serve();
+    let line = wait_until("the log has the failure", || {
+        let log = fs::read_to_string(tunewatch.path("tunewatch.log")).ok()?;
+        log.lines()
+            .find(|line| line.contains("alert command"))
+            .map(str::to_owned)
+    });
+    assert!(
+        line.contains("127") && line.contains("no-such-mailer"),
+        "{line}"
+    );
+}
+
+#[test]
 fn a_command_that_hangs_holds_up_nothing_and_is_ended() {
     let tunewatch = Tunewatch::new();
     tunewatch
