@@ -116,3 +116,15 @@ fn one_key_leaves_the_engine_running_after_the_login_ends() {
     terminal.hang_up();
     machine.listen_for(Mark::First);
 }
+
+#[test]
+fn serve_saves_everything_when_its_connection_drops() {
+    let (machine, terminal) = (Machine::new(), Terminal::open(100, 24));
+    terminal.enter(&machine.sshd.line(&format!("{PROGRAM} serve")));
+    terminal.wait_for("Rock FM: live");
+    terminal.hang_up();
+    wait_until("the engine has stopped in good order", || {
+        let log = std::fs::read_to_string(machine.tunewatch.path("tunewatch.log")).ok()?;
+        log.ends_with("stopped\n").then_some(())
+    });
+}

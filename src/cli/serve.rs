@@ -12,7 +12,7 @@ use crate::remote::{Client, ClientError, Server};
 use anyhow::{Context, Result, bail};
 use rustix::process::{Pid, Resource, Rlimit, Signal};
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::time::{Duration, Instant};
@@ -115,7 +115,12 @@ fn print_events(json: bool) -> SyncSender<Event> {
 }
 
 fn stop_on_signals(engine: &Handle) -> io::Result<()> {
-    for kind in [SignalKind::terminate(), SignalKind::interrupt()] {
+    // Under `nohup`, which takes standard error off the terminal, a hang-up must stay ignored.
+    let hang_up = io::stderr().is_terminal().then(SignalKind::hangup);
+    for kind in [SignalKind::terminate(), SignalKind::interrupt()]
+        .into_iter()
+        .chain(hang_up)
+    {
         let (mut signal, engine) = (signal(kind)?, engine.clone());
         tokio::spawn(async move {
             signal.recv().await;
