@@ -7,6 +7,7 @@ use binary::Tunewatch;
 use std::fs;
 use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
 use tunewatch::synth::{self, Song, Style};
 
 /// An address on loopback at which nothing listens.
@@ -181,4 +182,17 @@ fn doctor_notices_missing_certificates() {
     let said = String::from_utf8(doctor.output().unwrap().stdout).unwrap();
     assert!(said.contains("FAILED  certificates"), "{said}");
     assert!(tunewatch.run(&["doctor"]).contains("ok      certificates"));
+}
+
+#[test]
+fn a_file_that_panics_the_mp4_reader_gets_one_plain_line() {
+    let tunewatch = Tunewatch::new();
+    let options = "-v error -f lavfi -i sine=d=1 -movflags frag_keyframe+empty_moov -f mp4 -";
+    let ffmpeg = Command::new("ffmpeg").args(options.split(' ')).output();
+    let mut mp4 = ffmpeg.expect("this test needs ffmpeg").stdout;
+    // The top bit of the fragment's 64-bit offset.
+    let header = mp4.windows(4).position(|name| name == b"tfhd").unwrap();
+    mp4[header + 12] = 0x80;
+    fs::write(tunewatch.path("far.m4a"), mp4).unwrap();
+    assert!(tunewatch.refusal(&["learn", "far.m4a"]).contains("far.m4a"));
 }

@@ -28,7 +28,6 @@ pub fn start(path: PathBuf) -> Log {
         .with_target(false)
         .with_writer(move || Queue(sender.clone()));
     let _ = subscriber.try_init();
-    std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
     Log {
         queue,
         writer: Some(writer),

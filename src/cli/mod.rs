@@ -6,6 +6,7 @@ mod lists;
 mod live;
 mod log;
 mod output;
+mod panics;
 mod screen;
 mod serve;
 mod session;
@@ -67,7 +68,7 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    match run(Cli::parse()) {
+    match panics::as_errors(|| run(Cli::parse())) {
         Ok(status) => status,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
