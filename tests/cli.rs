@@ -86,14 +86,14 @@ fn a_password_is_stored_privately_and_never_shown() {
             .run(&["export", "--with-passwords"])
             .contains(&url)
     );
-    assert_eq!(
-        fs::metadata(tunewatch.path("stations.toml"))
+    tunewatch.run(&["export", "all.m3u", "--with-passwords"]);
+    for file in ["stations.toml", "all.m3u"] {
+        let mode = fs::metadata(tunewatch.path(file))
             .unwrap()
             .permissions()
-            .mode()
-            & 0o077,
-        0
-    );
+            .mode();
+        assert_eq!(mode & 0o077, 0, "{file}");
+    }
 }
 
 #[test]
@@ -156,11 +156,21 @@ fn the_binary_prints_its_own_settings_unit_completions_and_man_pages() {
     let tunewatch = Tunewatch::new();
     tunewatch.write_settings(&tunewatch.run(&["settings"]));
     tunewatch.run(&["songs"]);
-    assert!(
-        tunewatch
-            .run(&["systemd-unit"])
-            .contains(&format!("ExecStart=\"{}\" serve", binary::PROGRAM))
-    );
+    let unit = tunewatch.run(&["systemd-unit"]);
+    assert!(unit.contains(&format!("ExecStart=\"{}\" serve", binary::PROGRAM)));
+    assert!(unit.contains(&format!(
+        "Environment=\"TUNEWATCH_HOME={}\"",
+        tunewatch.home().display()
+    )));
+    for args in [
+        &["settings"][..],
+        &["settings", "--path"],
+        &["systemd-unit"],
+        &["man"],
+        &["export", "new.m3u"],
+    ] {
+        assert!(tunewatch.json(args)[0]["message"].is_string(), "{args:?}");
+    }
     assert!(
         tunewatch
             .run(&["completions", "bash"])

@@ -7,7 +7,9 @@ use crate::source;
 use crate::source::lists::{self, ListFormat, Listed};
 use anyhow::{Context, Result, bail};
 use std::collections::HashSet;
-use std::io::Write;
+use std::fs::File;
+use std::io::{ErrorKind, Write};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 /// An import leaves the rest paused, since each active station costs over a gigabyte a day.
@@ -62,6 +64,7 @@ pub fn export(
     file: Option<PathBuf>,
     format: Option<ListFormat>,
     passwords: bool,
+    json: bool,
 ) -> Result<()> {
     let listed = |entry: Entry| match entry.origin {
         Origin::Stream(address) => Some(Listed {
@@ -85,8 +88,22 @@ pub fn export(
     let Some(file) = file else {
         return Ok(std::io::stdout().write_all(text.as_bytes())?);
     };
-    if file.exists() {
-        bail!("{} exists; choose a new name", file.display());
+    let mut options = File::options();
+    options
+        .write(true)
+        .create_new(true)
+        .mode(if passwords { 0o600 } else { 0o666 });
+    match options
+        .open(&file)
+        .and_then(|mut new| new.write_all(text.as_bytes()))
+    {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+            bail!("{} exists; choose a new name", file.display())
+        }
+        outcome => outcome.with_context(|| format!("cannot write {}", file.display()))?,
     }
-    std::fs::write(&file, text).with_context(|| format!("cannot write {}", file.display()))
+    Ok(output::done(
+        &format!("Wrote the stations to {}.", file.display()),
+        json,
+    )?)
 }

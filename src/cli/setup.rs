@@ -6,7 +6,6 @@ use crate::config::{self, Home};
 use crate::protocol;
 use anyhow::{Context, Result};
 use clap::CommandFactory;
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 const SYSTEMD_UNIT: &str = include_str!("../../scripts/tunewatch.service");
@@ -44,36 +43,53 @@ pub enum Command {
 }
 
 pub fn run(command: Command, home: &Home, json: bool) -> Result<()> {
-    let mut text = Vec::new();
-    match command {
-        Command::Doctor => doctor::run(home, json)?,
+    let text = match command {
+        Command::Doctor => return doctor::run(home, json),
         Command::Backup { file } => {
-            let reply =
-                Session::new(home).call(protocol::Command::Backup(std::path::absolute(file)?))?;
-            output::done(&message_of(reply)?, json)?;
+            let backup = protocol::Command::Backup(std::path::absolute(file)?);
+            message_of(Session::new(home).call(backup)?)?
         }
         Command::Settings { path: true } => {
             // The example in the help writes there straight away.
-            home.settings()
-                .parent()
-                .map(std::fs::create_dir_all)
-                .transpose()?;
-            output::line(home.settings().display())?;
+            home.make_settings_folder()?;
+            home.settings().display().to_string()
         }
-        Command::Settings { path: false } => text = config::SAMPLE.into(),
-        Command::SystemdUnit => {
-            let program = format!("{:?}", std::env::current_exe()?).replace('%', "%%");
-            text = SYSTEMD_UNIT.replace(UNIT_PROGRAM, &program).into();
-        }
+        Command::Settings { path: false } => config::SAMPLE.into(),
+        Command::SystemdUnit => systemd_unit()?,
         Command::Completions { shell } => {
-            clap_complete::generate(shell, &mut Cli::command(), "tunewatch", &mut text)
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "tunewatch", &mut script);
+            String::from_utf8(script)?
         }
-        Command::Man { folder: None } => clap_mangen::Man::new(Cli::command()).render(&mut text)?,
+        Command::Man { folder: None } => {
+            let mut page = Vec::new();
+            clap_mangen::Man::new(Cli::command()).render(&mut page)?;
+            String::from_utf8(page)?
+        }
         Command::Man {
             folder: Some(folder),
-        } => std::fs::create_dir_all(&folder)
-            .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
-            .with_context(|| format!("cannot write to {}", folder.display()))?,
+        } => {
+            std::fs::create_dir_all(&folder)
+                .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
+                .with_context(|| format!("cannot write to {}", folder.display()))?;
+            format!("Wrote a page for each command to {}.", folder.display())
+        }
+    };
+    Ok(output::done(text.trim_end(), json)?)
+}
+
+/// systemd does not pass on the shell's variables, and the engine must find the same home.
+fn systemd_unit() -> Result<String> {
+    let quoted = |text: String| format!("{text:?}").replace('%', "%%");
+    let mut service = "[Service]\n".to_owned();
+    for name in [Home::VARIABLE, "XDG_CONFIG_HOME", "XDG_DATA_HOME"] {
+        if let Some(folder) = std::env::var_os(name).filter(|folder| !folder.is_empty()) {
+            let setting = format!("{name}={}", std::path::absolute(folder)?.display());
+            service += &format!("Environment={}\n", quoted(setting));
+        }
     }
-    Ok(io::stdout().write_all(&text)?)
+    let program = quoted(std::env::current_exe()?.display().to_string());
+    Ok(SYSTEMD_UNIT
+        .replace(UNIT_PROGRAM, &program)
+        .replace("[Service]\n", &service))
 }

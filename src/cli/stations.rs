@@ -160,7 +160,7 @@ pub fn run(command: Command, home: &Home, json: bool) -> Result<()> {
             file,
             format,
             with_passwords,
-        } => return lists::export(home, file, format, with_passwords),
+        } => return lists::export(home, file, format, with_passwords, json),
         Command::Probe {
             url,
             seconds,

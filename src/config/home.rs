@@ -50,6 +50,10 @@ impl Home {
         self.config.join("settings.toml")
     }
 
+    pub fn make_settings_folder(&self) -> Result<(), ConfigError> {
+        fs::create_dir_all(&self.config).map_err(ConfigError::at(&self.config))
+    }
+
     pub fn stations(&self) -> PathBuf {
         self.config.join("stations.toml")
     }
