@@ -19,6 +19,7 @@ pub enum Command {
     /// Stop the engine
     Stop,
     /// Show what every channel carries now
+    #[command(after_help = "Example:\n  tunewatch status --json | jq 'select(.alerts != [])'")]
     Status,
     /// Print the engine's events as they happen
     #[command(
@@ -30,7 +31,10 @@ pub enum Command {
         since: Option<Timestamp>,
     },
     /// Play a channel
-    Play { name: String },
+    Play {
+        /// The channel, in any letter case. If it is paused, it is resumed
+        name: String,
+    },
     /// Go to the channel that sounds most like the current song; again, to the next best
     Jump {
         /// Return to where the last jump left
@@ -39,6 +43,7 @@ pub enum Command {
     },
     /// Leave talk, adverts, silence and disliked songs before they are heard
     Follow {
+        /// Whether to follow
         #[arg(ignore_case = true)]
         mode: Switch,
     },

@@ -28,11 +28,11 @@ Examples:
   tunewatch demo                      try it, with no network
   tunewatch search --tag jazz         find stations
   tunewatch add-station URL           add one
-  tunewatch                           see them all; enter plays, J jumps, ? helps
-  tunewatch serve --detach            keep monitoring without a screen
+  tunewatch                           see them all; ? lists the keys
+  tunewatch serve --detach            monitor without a screen
   ssh box tunewatch listen | mpv -    hear a distant engine
 
-TUNEWATCH_HOME=DIR keeps the settings, the library and the socket under DIR.";
+TUNEWATCH_HOME=DIR keeps the settings, library and socket under DIR.";
 
 /// Listens to many radio stations at once, learns their songs from the air, and jumps to the one
 /// that sounds like yours.

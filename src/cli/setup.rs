@@ -17,7 +17,11 @@ pub enum Command {
     /// Check the settings, the library, sound, certificates and each station
     Doctor,
     /// Copy the library to a new file, also while the engine runs
-    Backup { file: PathBuf },
+    #[command(after_help = "Example:\n  tunewatch backup \"library-$(date +%F).db\"")]
+    Backup {
+        /// The copy, which must not exist yet
+        file: PathBuf,
+    },
     /// Print a settings file with every default and a comment on each
     #[command(after_help = "Example:\n  tunewatch settings > \"$(tunewatch settings --path)\"")]
     Settings {
@@ -26,12 +30,18 @@ pub enum Command {
         path: bool,
     },
     /// Print a systemd user unit that runs this program's engine
+    #[command(
+        after_help = "Example:\n  mkdir -p ~/.config/systemd/user\n  tunewatch systemd-unit > ~/.config/systemd/user/tunewatch.service\n  systemctl --user enable --now tunewatch"
+    )]
     SystemdUnit,
     /// Print a shell's completion script
     #[command(
         after_help = "Example:\n  tunewatch completions bash > ~/.local/share/bash-completion/completions/tunewatch"
     )]
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell that will read it
+        shell: clap_complete::Shell,
+    },
     /// Print the man page
     #[command(
         after_help = "Examples:\n  tunewatch man | man -l -\n  tunewatch man ~/.local/share/man/man1"

@@ -50,15 +50,31 @@ pub enum Command {
     /// List the stations
     Stations,
     /// Remove a station, and keep its history
-    Remove { name: String },
+    Remove {
+        /// The station, in any letter case
+        name: String,
+    },
     /// Disconnect a station, so that it costs no bandwidth
-    Pause { name: String },
+    Pause {
+        /// The station, in any letter case
+        name: String,
+    },
     /// Connect a paused station again
-    Resume { name: String },
+    Resume {
+        /// The station, in any letter case
+        name: String,
+    },
     /// Rename a station, in its history too
-    RenameStation { name: String, new_name: String },
+    RenameStation {
+        /// The station, in any letter case
+        name: String,
+        /// A name that no other station has
+        new_name: String,
+    },
     /// Add the stations of an M3U, PLS, XSPF, ASX or pyradio CSV file
+    #[command(after_help = "Example:\n  tunewatch import ~/.config/pyradio/stations.csv")]
     Import {
+        /// The list. Addresses that you have are skipped
         file: PathBuf,
         /// Leave none paused, however many there are
         #[arg(long)]
@@ -71,7 +87,7 @@ pub enum Command {
     Export {
         /// A new file [default: standard output]
         file: Option<PathBuf>,
-        /// [default: by the file's ending, else m3u]
+        /// The kind of list [default: by the file's ending, else m3u]
         #[arg(long, ignore_case = true)]
         format: Option<ListFormat>,
         /// Keep the passwords in the addresses
@@ -94,7 +110,11 @@ pub enum Command {
         add: Option<NonZeroUsize>,
     },
     /// Say what an address is, or why it does not play
+    #[command(
+        after_help = "Example:\n  tunewatch probe https://radio.example/live.pls --seconds 30"
+    )]
     Probe {
+        /// A stream, a playlist or an HLS address
         url: String,
         /// How much audio to decode
         #[arg(long, default_value_t = 5.0, value_parser = positive_seconds)]
