@@ -2,8 +2,11 @@
 
 #[path = "support/binary.rs"]
 mod binary;
+#[path = "support/http.rs"]
+mod http;
 
 use binary::Tunewatch;
+use serde_json::json;
 use std::fs;
 use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
@@ -205,4 +208,39 @@ fn a_file_that_panics_the_mp4_reader_gets_one_plain_line() {
     mp4[header + 12] = 0x80;
     fs::write(tunewatch.path("far.m4a"), mp4).unwrap();
     assert!(tunewatch.refusal(&["learn", "far.m4a"]).contains("far.m4a"));
+}
+
+#[test]
+fn search_lists_what_the_directory_has_and_adds_a_pick_that_plays() {
+    let (tunewatch, server) = (Tunewatch::new(), http::Server::start());
+    tunewatch.write_settings(&format!("[directory]\nserver = '{}'\n", server.base));
+    let search = ["search", "night", "drive", "--tag", "Jazz"];
+    let add = |number| [&search[..], &["--add", number]].concat();
+    assert!(tunewatch.refusal(&search).contains("directory"));
+
+    let audio = Song::new(1, Style::Jazz).lasting(10.0).render(16_000);
+    let live = server.serve("/live", synth::wav(&audio, 16_000));
+    let found = json!([
+        { "stationuuid": "dead", "name": "Night Drive\u{1b}[2J", "url": format!("{}/gone", server.base) },
+        { "stationuuid": "good", "name": "Night Drive Two", "url": live, "bitrate": 128 },
+    ]);
+    server.serve("/json/stations/search", found.to_string());
+    let listed = tunewatch.run(&search);
+    assert!(
+        listed.contains("2  Night Drive Two") && listed.contains("1.4 GB a day"),
+        "{listed}"
+    );
+    assert!(!listed.contains('\u{1b}'));
+    assert_eq!(tunewatch.json(&search)[1]["uuid"], "good");
+    assert!(server.requests("/json/stations/search")[0].contains("name=night+drive&tag=jazz"));
+
+    assert!(tunewatch.refusal(&add("3")).contains("2 results"));
+    assert!(tunewatch.refusal(&add("1")).contains("404"));
+    tunewatch.run(&add("2"));
+    assert_eq!(
+        tunewatch.json(&["stations"]),
+        [json!({ "name": "Night Drive Two", "url": live, "paused": false })]
+    );
+    let picks = ["dead", "good"].map(|uuid| server.requests(&format!("/json/url/{uuid}")).len());
+    assert_eq!(picks, [0, 1]);
 }
