@@ -4,6 +4,7 @@ use super::Engine;
 use super::alerts::{Alerts, Change, Key, Reading, Thresholds, Wanted};
 use super::channel::Channel;
 use crate::config::Origin;
+use crate::model::SongId;
 use crate::protocol::{Alert, ChannelState, Event, EventKind};
 use crate::text::Words;
 use jiff::{SignedDuration, Timestamp};
@@ -12,6 +13,8 @@ use std::time::Instant;
 
 /// Rounds are half a second apart. A longer step on either clock is a suspend or a new time.
 const LONGEST_STEP_SECONDS: f64 = 10.0;
+const NO_NETWORK: &str =
+    "no station can be reached; check this machine's network, and their server if they share one";
 
 pub(super) struct Monitoring {
     alerts: Alerts,
@@ -56,26 +59,6 @@ impl Engine {
     fn reading(&self, channel: &Channel) -> Reading {
         let (settings, entry, heard) = (&self.settings.alerts, &channel.entry, channel.heard());
         let report = heard.as_ref().map(|heard| &heard.report);
-        let on = report.and_then(|report| report.on.as_ref());
-        let liked = channel
-            .liked_song
-            .filter(|_| settings.watch_liked)
-            .map(|song| self.store.library.resolve(song));
-        let liked = liked.filter(|&song| on.and_then(|on| on.song) == Some(song));
-        let titles = [
-            report.and_then(|report| report.announced.as_ref()),
-            on.and_then(|on| on.title.as_ref()),
-        ];
-        let lists = settings.watch.iter().map(|words| Words::new(words));
-        let lists: Vec<_> = lists.filter(|words| !words.is_empty()).collect();
-        let watched = titles
-            .into_iter()
-            .flatten()
-            .filter(|title| lists.iter().any(|words| words.are_in([title.as_str()])));
-        let wanted = watched
-            .cloned()
-            .map(Wanted::Title)
-            .chain(liked.map(Wanted::Liked));
         // A machine that plays nothing, or one sound on repeat, is not at fault unless the user says so.
         let on_air = entry.origin != Origin::Input(None);
         Reading {
@@ -85,11 +68,7 @@ impl Engine {
             silent_seconds: report.map_or(0.0, |report| report.silent_seconds),
             looping: entry.loops.unwrap_or(settings.loops && on_air)
                 && report.is_some_and(|report| report.looping),
-            wanted: if channel.monitors_us {
-                Vec::new()
-            } else {
-                wanted.collect()
-            },
+            wanted: self.wanted(channel),
             thresholds: Thresholds {
                 dead_air_seconds: entry.dead_air_seconds.unwrap_or(if on_air {
                     settings.dead_air_seconds
@@ -101,10 +80,86 @@ impl Engine {
         }
     }
 
+    /// Why the user wants to know of what is on, the surest reason first.
+    fn wanted(&self, channel: &Channel) -> Vec<Wanted> {
+        let Some(heard) = channel.heard().filter(|_| !channel.monitors_us) else {
+            return Vec::new();
+        };
+        let (settings, on) = (&self.settings.alerts, heard.report.on.as_ref());
+        let liked = channel
+            .liked_song
+            .filter(|_| settings.watch_liked)
+            .map(|song| self.store.library.resolve(song))
+            .filter(|&song| on.and_then(|on| on.song) == Some(song));
+        let is_watched = |title: &&String| {
+            let mut lists = settings.watch.iter().map(|words| Words::new(words));
+            lists.any(|words| !words.is_empty() && words.are_in([title.as_str()]))
+        };
+        let titles = [
+            heard.report.announced.as_ref(),
+            on.and_then(|on| on.title.as_ref()),
+        ];
+        let watched = titles.into_iter().flatten().filter(is_watched).cloned();
+        liked
+            .map(Wanted::Liked)
+            .into_iter()
+            .chain(watched.map(Wanted::Title))
+            .collect()
+    }
+
+    /// The song and the title that a `watch` alert is about.
+    fn wanted_song(&self, channel: &Channel) -> Option<(Option<SongId>, Option<String>)> {
+        let report = &channel.heard()?.report;
+        let (song, own_title) = report
+            .on
+            .as_ref()
+            .map(|on| (on.song, on.title.clone()))
+            .unwrap_or_default();
+        Some(match self.wanted(channel).into_iter().next()? {
+            Wanted::Liked(_) => (song, own_title.or_else(|| report.announced.clone())),
+            // A title comes before its cut is found, while the last song still seems to be on.
+            Wanted::Title(title) => (
+                song.filter(|_| own_title.as_ref() == Some(&title)),
+                Some(title),
+            ),
+        })
+    }
+
+    fn describe(&self, alert: Alert, channel: Option<&Channel>) -> Event {
+        let watched = channel.filter(|_| alert == Alert::Watch);
+        let (song, title) = watched
+            .and_then(|channel| self.wanted_song(channel))
+            .unwrap_or_default();
+        let message = match alert {
+            Alert::DeadAir => {
+                let heard = channel.and_then(Channel::heard);
+                format!(
+                    "silent for {:.0} s",
+                    heard.map_or(0.0, |heard| heard.report.silent_seconds)
+                )
+            }
+            Alert::Offline => channel
+                .and_then(|channel| channel.error.clone())
+                .unwrap_or_else(|| "no steady connection".into()),
+            Alert::Network => NO_NETWORK.into(),
+            Alert::Loop => "the same short audio is repeating".into(),
+            Alert::Watch => format!(
+                "{} is on",
+                title.as_deref().unwrap_or("a song that you like")
+            ),
+        };
+        Event {
+            alert: Some(alert),
+            song,
+            title,
+            ..Event::now(EventKind::Alert, channel.map(Channel::name), message)
+        }
+    }
+
     fn announce(&mut self, change: Change) {
         match change {
             Change::Raised(key @ (id, alert)) => {
-                let event = describe(alert, id.and_then(|id| self.roster.get(id)));
+                let event = self.describe(alert, id.and_then(|id| self.roster.get(id)));
                 self.monitoring.raised.insert(key, event.clone());
                 self.emit(event);
             }
@@ -128,42 +183,5 @@ impl Engine {
                 });
             }
         }
-    }
-}
-
-fn describe(alert: Alert, channel: Option<&Channel>) -> Event {
-    let heard = channel.and_then(Channel::heard);
-    let report = heard.as_ref().map(|heard| &heard.report);
-    let on = report
-        .and_then(|report| report.on.as_ref())
-        .filter(|_| alert == Alert::Watch);
-    let announced = report.and_then(|report| report.announced.clone());
-    let own_title = on.and_then(|on| on.title.clone());
-    let liked = channel.is_some_and(|channel| channel.liked_song.is_some());
-    let title = if liked {
-        own_title.or(announced)
-    } else {
-        announced.or(own_title)
-    };
-    let message = match alert {
-        Alert::DeadAir => format!(
-            "silent for {:.0} s",
-            report.map_or(0.0, |report| report.silent_seconds)
-        ),
-        Alert::Offline => channel
-            .and_then(|channel| channel.error.clone())
-            .unwrap_or_else(|| "no steady connection".into()),
-        Alert::Network => "no station can be reached; check this machine's network, and their server if they share one".into(),
-        Alert::Loop => "the same short audio is repeating".into(),
-        Alert::Watch => format!(
-            "{} is on",
-            title.as_deref().unwrap_or("a song that you like")
-        ),
-    };
-    Event {
-        alert: Some(alert),
-        song: on.and_then(|on| on.song),
-        title: title.filter(|_| alert == Alert::Watch),
-        ..Event::now(EventKind::Alert, channel.map(Channel::name), message)
     }
 }

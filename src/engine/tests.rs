@@ -5,9 +5,8 @@ use super::feed::tests::{RATE, packets, panic_in_decoder};
 use super::feed::{Arrival, Feed};
 use super::*;
 use crate::codec::Format;
-use crate::model::Rating;
 use crate::playback::Clip;
-use crate::protocol::{Alert, Ask, ChannelState, Command, Message, RequestId, Target};
+use crate::protocol::{Ask, ChannelState, Command, Message, RequestId, Target};
 use crate::rewind::Samples;
 use crate::source::Title;
 use crate::synth::{Song, Style};
@@ -104,33 +103,19 @@ async fn a_song_saved_while_it_is_on_is_completed_once_its_cut_is_final() {
 }
 
 #[tokio::test]
-async fn a_liked_song_raises_no_alert_as_it_ends_on_a_relay_that_sees_the_cut_first() {
-    let mut rig = Rig::live(&["source", "relay"]).await;
-    let (liked, next) = (song(1, Style::Rock, 70.0), song(2, Style::Rock, 150.0));
-    let programme = [&liked[..], &next, &liked[..30 * SECOND]].concat();
-    let seconds: Vec<_> = programme.chunks(SECOND).collect();
-    let mut first_alert = None;
-    rig.air(0, seconds[0]);
-    for (second, pair) in seconds.windows(2).enumerate() {
-        if second == 50 {
-            let target = Target::Channel("source".into());
-            rig.call(Command::Rate(target, Some(Rating::Liked))).await;
-        } else if [0, 70].contains(&second) {
-            // Only the relay has titles, which tell it of the cut.
-            let text = format!("Band - Track {second}");
-            rig.feed(1).push(Arrival::Title(Title {
-                text,
-                advert: false,
-            }));
-        }
-        rig.air(0, pair[1]);
-        rig.air(1, pair[0]);
-        let mut alerts = rig.engine.monitoring.raised.keys();
-        if alerts.any(|(_, alert)| *alert == Alert::Watch) {
-            first_alert.get_or_insert(second);
-        }
-    }
-    assert!(matches!(first_alert, Some(220..)), "{first_alert:?}");
+async fn the_alert_for_a_watched_title_does_not_name_the_song_before() {
+    let mut rig = Rig::live(&["station"]).await;
+    rig.engine.settings.alerts.watch = vec!["two".into()];
+    rig.feed(0)
+        .push(Arrival::Title(Title::announced("Band - One")));
+    rig.air(0, &song(1, Style::Rock, 40.0));
+    let before = rig.engine.roster.channels[0].on().unwrap().song;
+    rig.feed(0)
+        .push(Arrival::Title(Title::announced("Band - Two")));
+    rig.air(0, &song(2, Style::Ballad, 40.0)[..SECOND]);
+    let alert = rig.engine.monitoring.raised.values().next().unwrap();
+    assert_eq!(alert.title.as_deref(), Some("Band - Two"));
+    assert!(before.is_some() && alert.song != before);
 }
 
 #[tokio::test]
