@@ -143,6 +143,15 @@ impl Matches {
         self.hits.last().filter(|hit| hit.lock.open)
     }
 
+    /// The other channel that this one matches now, and the page of its tape.
+    pub(super) fn followed(&self) -> Option<(&Tape, RecordingId)> {
+        let hit = self.open()?;
+        match &hit.target {
+            Target::Live(tape, _) => Some((tape, hit.lock.recording)),
+            Target::Stored(_) => None,
+        }
+    }
+
     /// The other channel that this one has repeated from well before `frame` up to now.
     pub(super) fn repeated_tape(&self, frame: u64) -> Option<&Arc<Tape>> {
         match self.open()? {

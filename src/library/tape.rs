@@ -40,6 +40,8 @@ struct Reel {
     first_code: u64,
     codes: VecDeque<Code>,
     labels: Vec<Label>,
+    /// Whether its channel is matched to another live tape, and so searches no further.
+    is_following: bool,
     ended: bool,
 }
 
@@ -171,6 +173,16 @@ impl TapeWriter {
 
     pub fn is_younger_than(&self, other: &Tape) -> bool {
         self.tape.number > other.number
+    }
+
+    pub fn set_following(&self, yes: bool) {
+        self.tape.reel.write().is_following = yes;
+    }
+
+    /// Channels that follow each other would pass one label round and never search the library,
+    /// so the oldest of them lets go.
+    pub fn may_follow(&self, other: &Tape) -> bool {
+        self.is_younger_than(other) || !other.reel.read().is_following
     }
 
     pub fn owns(&self, recording: RecordingId) -> bool {

@@ -134,6 +134,29 @@ fn a_channel_that_follows_another_into_the_next_song_is_its_relay() {
 }
 
 #[test]
+fn a_station_and_its_exact_relay_still_know_a_song_that_follows_a_new_one() {
+    let (library, known) = (library(), song(4, 70.0));
+    let id = air(&library, &known)[0];
+    let (mut source, mut relay) = (
+        Channel::new(&library, "source"),
+        Channel::new(&library, "relay"),
+    );
+    // Each in turn is a little ahead, as when one worker reads both.
+    for (number, batch) in [song(3, 70.0), known]
+        .concat()
+        .chunks(RATE as usize / 2)
+        .enumerate()
+    {
+        let mut both = [&mut source, &mut relay];
+        both.rotate_left(number % 2);
+        for channel in both {
+            channel.play(batch);
+        }
+    }
+    assert_eq!([source.song(), relay.song()], [Some(id); 2]);
+}
+
+#[test]
 fn a_later_airing_completes_a_song_that_was_joined_halfway_or_cut_short() {
     let audio = song(4, 120.0);
     for (start, end) in [(70.0, 120.0), (0.0, 45.0), (0.0, 108.0)] {

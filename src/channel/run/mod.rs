@@ -101,8 +101,11 @@ impl Run {
                 .code()
                 .into_iter()
                 .for_each(|code| self.tape.push(code));
+            let followed = self.matches.followed();
+            let circular =
+                followed.and_then(|(tape, page)| (!self.tape.may_follow(tape)).then_some(page));
             self.matches.push(&probe, &context.library, |recording| {
-                self.tape.owns(recording)
+                self.tape.owns(recording) || Some(recording) == circular
             });
         }
         self.segmenter.push(frame);
@@ -256,6 +259,7 @@ impl Run {
     /// Shows the other channels this one's new codes, and what it takes them for.
     fn publish(&mut self) {
         self.tape.offer(self.matches.open().is_none());
+        self.tape.set_following(self.matches.followed().is_some());
         let now = self.now();
         while self
             .labels
