@@ -108,8 +108,10 @@ impl Decoder {
 
 #[multiversion(targets("x86_64+avx2"))]
 fn silence_damage(samples: &mut [f32]) {
-    for sample in samples {
-        let is_sound = sample.abs() <= MAX_AMPLITUDE;
-        *sample = if is_sound { *sample } else { 0.0 };
+    let is_sound = |sample: f32| sample.abs() <= MAX_AMPLITUDE;
+    // Looking is far quicker than writing, and damage is rare.
+    if !(samples.iter()).fold(true, |all, &sample| all & is_sound(sample)) {
+        let damage = samples.iter_mut().filter(|sample| !is_sound(**sample));
+        damage.for_each(|sample| *sample = 0.0);
     }
 }
