@@ -16,13 +16,14 @@ mod tests;
 pub use taste::Taste;
 
 use crate::analysis::kernels::dot;
-use crate::analysis::likeness::Sound;
+use crate::analysis::likeness::{DIMENSIONS, Sound};
 use crate::model::{ClusterId, MapPlace, MapPoint, SongId};
 use describe::{Character, describe};
 use direction::{Origin, Vector};
 use layout::Layout;
 use measure::{Measure, Scale};
 use multiversion::multiversion;
+use parking_lot::Mutex;
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
@@ -34,6 +35,8 @@ const REGROUP_EVERY: usize = 32;
 const SHORTLIST: usize = 64;
 /// Steps that bring a new map to rest.
 const FIRST_MAP_STEPS: usize = 16;
+/// More than 500 channels have at once, in 1 MB.
+const SETTLED_KEPT: usize = 800;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cluster {
@@ -50,6 +53,8 @@ pub struct Space {
     places: HashMap<SongId, usize>,
     layout: Layout,
     measure: Measure,
+    /// Every snapshot compares the same channels' sounds, and settling one is a search.
+    settled_lately: Mutex<HashMap<[i8; DIMENSIONS], Vector>>,
     changes_since_regrouping: usize,
     revision: u64,
 }
@@ -98,7 +103,16 @@ impl Space {
 
     /// From 0, unrelated, to 1, the same sound.
     pub fn likeness(&self, a: &Sound, b: &Sound) -> f32 {
-        self.measure.score(&self.settled(a), &self.settled(b))
+        let [a, b] = [a, b].map(|sound| {
+            let mut known = self.settled_lately.lock();
+            if known.len() == SETTLED_KEPT {
+                known.clear();
+            }
+            *known
+                .entry(sound.vector)
+                .or_insert_with(|| self.settled(sound))
+        });
+        self.measure.score(&a, &b)
     }
 
     /// The songs with the highest [`likeness`](Self::likeness), best first.
@@ -247,6 +261,7 @@ impl Space {
             self.layout.axes.follow(&sample);
         }
         self.measure = Measure::new(&sample);
+        self.settled_lately.get_mut().clear();
         self.changes_since_regrouping = 0;
         self.revision += 1;
     }

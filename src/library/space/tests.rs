@@ -45,8 +45,11 @@ fn scores_mean_the_same_in_libraries_of_any_size() {
 
 #[test]
 fn a_search_gives_the_best_by_the_same_measure() {
-    let space = grown(8, 400);
+    let mut space = grown(8, 40);
     let wanted = sound(3, 900);
+    // What this remembers must not outlast the library's growth.
+    space.likeness(&wanted, &wanted);
+    grow(&mut space, songs(8, 40..400));
     let mut all: Vec<_> = songs(8, 0..400)
         .map(|(song, sound)| (song, space.likeness(&wanted, &sound)))
         .collect();
