@@ -64,7 +64,7 @@ pub fn run(args: Args, home: &Home, json: bool) -> Result<()> {
         beside_listener: args.child == Some(Role::Tethered) && !over_ssh(),
         events: args.child.is_none().then(|| print_events(json)),
     };
-    // One thread carries all streams; decoding happens elsewhere, and the engine's loop on this one.
+    // One thread carries all clients, and the engine's loop runs on this one.
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(1)
         .enable_all()

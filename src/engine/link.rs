@@ -3,10 +3,11 @@
 use super::channel::Notice;
 use super::feed::{Arrival, Feed};
 use super::handle::{Handle, Input};
+use super::reception::Reception;
 use crate::config::{Entry, Origin};
 use crate::protocol::ChannelId;
 use crate::sound::{Capture, CaptureEvent};
-use crate::source::{Network, Station, StationEvent, Traffic};
+use crate::source::{Station, StationEvent, Traffic};
 use std::sync::Arc;
 use tokio::task::JoinHandle;
 
@@ -32,14 +33,15 @@ impl Link {
         entry: &Entry,
         feed: Arc<Feed>,
         traffic: Traffic,
-        network: Network,
+        reception: &Reception,
         engine: Handle,
     ) -> Self {
         let feed = Filling(feed);
         match entry.origin.clone() {
             Origin::Stream(address) => {
-                let station = Station::new(network, address, entry.charset, traffic);
-                Self::Stream(tokio::spawn(stream(id, station, feed, engine)))
+                let station =
+                    Station::new(reception.network.clone(), address, entry.charset, traffic);
+                Self::Stream(reception.spawn(stream(id, station, feed, engine)))
             }
             Origin::Input(device) => Self::Input {
                 _capture: Capture::start(device, move |event| capture(id, event, &feed, &engine)),

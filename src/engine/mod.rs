@@ -27,6 +27,7 @@ mod listening;
 mod monitoring;
 mod notices;
 mod problems;
+mod reception;
 mod roster;
 mod saving;
 mod snapshot;
@@ -96,9 +97,10 @@ impl Engine {
     pub fn start(home: &Home, settings: Settings, options: Options) -> Result<Self> {
         let store = Store::open(home, &settings)?;
         let network = Network::new()?;
+        let reception = reception::Reception::start(network.clone())?;
         let (handle, inputs) = Handle::new(WAITING_INPUTS);
         let mut engine = Self {
-            roster: roster::Roster::new(&settings, &store, &network, &handle),
+            roster: roster::Roster::new(&settings, &store, reception, &handle),
             clients: clients::Clients::default(),
             listening: listening::Listening::new(&settings.playback, options.beside_listener),
             monitoring: monitoring::Monitoring::default(),

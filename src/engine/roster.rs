@@ -4,13 +4,13 @@ use super::channel::Channel;
 use super::feed::{Fault, Feed};
 use super::handle::Input;
 use super::link::Link;
+use super::reception::Reception;
 use super::workers::Workers;
 use super::{Handle, Store};
 use crate::channel::{Pipeline, PipelineOptions};
 use crate::config::{self, ConfigError, Entry, Settings};
 use crate::protocol::{ChannelId, ChannelState};
 use crate::rewind::{Buffer, Limits, Pool};
-use crate::source::Network;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -39,7 +39,7 @@ pub(super) struct Roster {
 /// What it takes to make a channel live.
 struct Connector {
     store: Store,
-    network: Network,
+    reception: Reception,
     engine: Handle,
     pool: Pool,
     workers: Workers,
@@ -65,13 +65,12 @@ impl Connector {
             self.workers.add(channel.id, feed.clone());
             feed
         });
-        let (traffic, network) = (channel.traffic.clone(), self.network.clone());
         channel.link = Some(Link::open(
             channel.id,
             &channel.entry,
             feed.clone(),
-            traffic,
-            network,
+            channel.traffic.clone(),
+            &self.reception,
             self.engine.clone(),
         ));
         if channel.state == ChannelState::Paused {
@@ -112,7 +111,7 @@ impl Connector {
 }
 
 impl Roster {
-    pub fn new(settings: &Settings, store: &Store, network: &Network, engine: &Handle) -> Self {
+    pub fn new(settings: &Settings, store: &Store, reception: Reception, engine: &Handle) -> Self {
         let bytes = settings
             .rewind
             .megabytes
@@ -126,7 +125,7 @@ impl Roster {
             set_aside: HashSet::new(),
             connector: Connector {
                 store: store.clone(),
-                network: network.clone(),
+                reception,
                 engine: engine.clone(),
                 pool: Pool::new(limits),
                 workers: Workers::new(engine.clone()),

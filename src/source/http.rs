@@ -31,6 +31,7 @@ impl Traffic {
 pub struct Network {
     client: reqwest::Client,
     next_turns: Arc<Mutex<HashMap<String, Instant>>>,
+    last_request: Arc<Mutex<Instant>>,
 }
 
 impl Network {
@@ -56,7 +57,12 @@ impl Network {
         Ok(Self {
             client,
             next_turns: Arc::default(),
+            last_request: Arc::new(Mutex::new(Instant::now())),
         })
+    }
+
+    pub fn since_last_request(&self) -> Duration {
+        self.last_request.lock().elapsed()
     }
 
     /// Waits until this server may be sent another new listener.
@@ -126,6 +132,7 @@ impl Client {
     ) -> Result<Response, SourceError> {
         let mut address = address.clone();
         for _ in 0..=limits::REDIRECTS {
+            *self.network.last_request.lock() = Instant::now();
             let mut request = self.network.client.get(address.url().clone());
             if let Some((name, value)) = header {
                 request = request.header(name, value);
