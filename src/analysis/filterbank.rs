@@ -1,6 +1,6 @@
 //! Triangular bands over a power spectrum.
 
-use super::kernels::dot;
+use super::kernels::{LANES, dot};
 
 pub(super) struct Filterbank(Vec<Band>);
 
@@ -15,7 +15,7 @@ impl Filterbank {
     pub fn new(triangles: impl Iterator<Item = [f64; 3]>) -> Self {
         let band = |[low, centre, high]: [f64; 3]| {
             let first_bin = low.ceil() as usize;
-            let bins = (high.ceil() as usize - first_bin).next_multiple_of(8);
+            let bins = (high.ceil() as usize - first_bin).next_multiple_of(LANES);
             let weight = |bin: usize| {
                 let rising = (bin as f64 - low) / (centre - low);
                 let falling = (high - bin as f64) / (high - centre);

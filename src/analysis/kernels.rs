@@ -3,7 +3,7 @@
 //! Each kernel is always inlined, so it takes on the instruction set of the `#[multiversion]`
 //! function that calls it. None uses fused multiply-add, so all machines give the same bits.
 
-const LANES: usize = 8;
+pub const LANES: usize = 8;
 
 /// Sums `term` over two slices in independent lanes, which a plain fold would forbid.
 #[inline(always)]
@@ -37,6 +37,12 @@ pub fn add_scaled(sum: &mut [f32], values: &[f32], weight: f32) {
     for (sum, value) in sum.iter_mut().zip(values) {
         *sum += weight * value;
     }
+}
+
+/// One instruction, where `f32::max` also looks for NaN.
+#[inline(always)]
+pub fn larger(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
 }
 
 /// The natural logarithm of a positive, normal number, to within 1e-5.

@@ -2,10 +2,9 @@
 
 use super::statistics::{BANDS, Bands, combine, log, minus};
 use crate::analysis::frames::Frame;
-use crate::analysis::kernels::{add_scaled, dot, ln};
+use crate::analysis::kernels::{LANES, add_scaled, dot, larger, ln};
 use bytemuck::{Pod, Zeroable};
 
-const LANES: usize = 8;
 type Lanes = [f32; LANES];
 /// The bins that are looked at: from 86 Hz, where the moving average first fits, to 8 kHz.
 const FIRST_BIN: usize = 4;
@@ -105,14 +104,14 @@ impl GrainMeter {
             combine(lanes(now, at), slope, |a, b| a * b)
         });
         let grain = Grain {
-            flux: band_pairs(spectrum, &self.spectrum, |a, b| positive(a - b)),
+            flux: band_pairs(spectrum, &self.spectrum, |a, b| larger(a - b, 0.0)),
             churn: logs(share(
                 band_pairs(&amplitudes, &self.amplitudes, |a, b| (a - b).abs()),
                 combine(amplitude, self.amplitude, |a, b| a + b),
             )),
             ripple: logs(energy),
             crest: share(
-                band_pairs(now, now, |a, b| positive(a) * a * b),
+                band_pairs(now, now, |a, b| larger(a, 0.0) * a * b),
                 energy.map(|energy| energy * energy.sqrt()),
             ),
             width: share(band_pairs(now, &now[2..], |a, b| a * b), energy),
@@ -145,9 +144,7 @@ fn floored_spectrum(frame: &Frame, log_powers: &Bands) -> [f32; WIDTH + 2 * FIRS
     let mut floored = [0.0; WIDTH + 2 * FIRST_BIN];
     let mut raise = |at: usize, band: usize| {
         let floor = [lowest.max(log_powers[band] - BAND_DEPTH); LANES];
-        let raised = combine(lanes(&frame.log_power, at), floor, |bin, floor| {
-            if bin > floor { bin } else { floor }
-        });
+        let raised = combine(lanes(&frame.log_power, at), floor, larger);
         floored[at..at + LANES].copy_from_slice(&raised);
     };
     raise(0, 0);
@@ -171,11 +168,6 @@ fn spacing(ripple: &[f32]) -> Bands {
         }
     }
     highest.map(|product| (product / energy).clamp(-1.0, 1.0))
-}
-
-#[inline(always)]
-fn positive(value: f32) -> f32 {
-    if value > 0.0 { value } else { 0.0 }
 }
 
 #[inline(always)]

@@ -16,6 +16,11 @@ pub const RHYTHM_SIZE: usize = 64;
 const SILENT_DB: f32 = -68.0;
 /// Up to here a sound is dead air if it is hiss or hum, and programme if it lives.
 const HISS_DB: f32 = -48.0;
+/// How well the two lowest registers together keep their partials, as hiss does not.
+const HOLDS_NOTES: f32 = 0.6;
+/// Within a block the level of hum moves less than this, and that of hiss less than the next.
+const HUM_SWELL_DB: f32 = 0.5;
+const HISS_SWELL_DB: f32 = 3.0;
 
 pub struct Block {
     pub timbre: [f32; TIMBRE_STATISTICS],
@@ -146,7 +151,12 @@ fn standing_out(semitones: &[f32; SEMITONES]) -> [f32; PITCH_SIZE] {
 /// A soft passage holds notes or swells. Hiss does neither, and hum lies dead level.
 fn is_silent(sums: &Sums) -> bool {
     let swell_db = sums.loudest_db - sums.faintest_db;
-    let holds_notes = sums.textures[HELD_PARTIALS] + sums.textures[HELD_PARTIALS + 4] > 0.6;
-    let lifeless = swell_db < if holds_notes { 0.5 } else { 3.0 };
+    let held = sums.textures[HELD_PARTIALS] + sums.textures[HELD_PARTIALS + 4];
+    let lifeless = swell_db
+        < if held > HOLDS_NOTES {
+            HUM_SWELL_DB
+        } else {
+            HISS_SWELL_DB
+        };
     sums.loudest_db < SILENT_DB || (sums.loudest_db < HISS_DB && lifeless)
 }

@@ -4,7 +4,7 @@
 //! every value is a correlation or a difference over time, so gain and equalisers cancel.
 
 use crate::analysis::frames::Frame;
-use crate::analysis::kernels::{dot, squared_distance};
+use crate::analysis::kernels::{dot, larger, squared_distance};
 use multiversion::multiversion;
 use std::ops::Range;
 
@@ -171,12 +171,6 @@ fn partials(frame: &Frame, floor: f32) -> [f32; PARTIAL_BINS] {
         *partial = larger(around[4] - mean(around), -2.0);
     }
     partials
-}
-
-/// One instruction, where `f32::max` also looks for NaN.
-#[inline(always)]
-fn larger(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
 }
 
 #[inline(always)]
