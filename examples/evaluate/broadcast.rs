@@ -1,7 +1,7 @@
 //! Three stations that share songs, with crossfades, talk, adverts and dead air: are the cuts and
 //! kinds found from the audio alone, with titles, and by a library that learns?
 
-use crate::corpus::{self, Chain, RATE, Track};
+use crate::corpus::{self, Chain, RATE, Track, samples};
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 use std::collections::HashMap;
@@ -22,6 +22,7 @@ const LONGEST_SONG_SECONDS: f64 = 280.0;
 const TOLERANCE_SECONDS: f64 = 3.0;
 const TITLE_ERROR_SECONDS: f64 = 8.0;
 
+/// Cuts and kinds on three stations mixed from the music
 #[derive(clap::Args)]
 pub struct Args {
     /// A folder with at least 32 tracks
@@ -29,6 +30,7 @@ pub struct Args {
     /// A folder of recordings of speech; without it the talk is synthetic
     #[arg(long)]
     speech: Option<PathBuf>,
+    /// Picks other songs, in another order
     #[arg(long, default_value_t = 1)]
     seed: u64,
 }
@@ -203,10 +205,6 @@ impl Station {
         }
         Ok(self)
     }
-}
-
-fn samples(seconds: f64) -> usize {
-    (seconds * f64::from(RATE)) as usize
 }
 
 /// Without its quiet head and tail, and at -20 dB, as playout software has it.

@@ -11,6 +11,10 @@ pub const RATE: u32 = 44_100;
 const STATION: &str = "bass=g=4,equalizer=f=1200:t=q:w=1.2:g=-4,treble=g=5,\
     acompressor=threshold=0.04:ratio=6:attack=4:release=150:makeup=5,alimiter=limit=0.92";
 
+pub fn samples(seconds: f64) -> usize {
+    (seconds * f64::from(RATE)) as usize
+}
+
 pub struct Track {
     pub path: PathBuf,
     /// The sub-folder that it lies in.

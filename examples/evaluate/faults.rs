@@ -1,6 +1,6 @@
 //! False alarms on real music, and how soon injected dead air and loops are found.
 
-use crate::corpus::{self, Chain, RATE, Track};
+use crate::corpus::{self, Chain, RATE, Track, samples};
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 use rayon::prelude::*;
@@ -141,8 +141,4 @@ fn watch(mono: &[f32]) -> Watched {
         }
     });
     watched
-}
-
-fn samples(seconds: f64) -> usize {
-    (seconds * f64::from(RATE)) as usize
 }

@@ -1,6 +1,6 @@
 //! How often a few seconds of a song are named, and named wrongly, after a station's processing.
 
-use crate::corpus::{self, Chain, RATE, Track};
+use crate::corpus::{self, Chain, RATE, Track, samples};
 use crate::synthetic;
 use anyhow::{Result, ensure};
 use fastrand::Rng;
@@ -148,8 +148,4 @@ fn probes(mono: &[f32]) -> Vec<Probe> {
     let (mut coder, mut probes) = (Coder::default(), Vec::new());
     Framer::default().push(mono, RATE, |frame| probes.extend(coder.push(frame)));
     probes
-}
-
-fn samples(seconds: f64) -> usize {
-    (seconds * f64::from(RATE)) as usize
 }

@@ -2,6 +2,8 @@
 //!
 //! `scripts/refit-likeness` fetches the music of the shipped projection and runs this.
 
+#[path = "../support/effects.rs"]
+mod effects;
 mod fit;
 mod pieces;
 mod station;

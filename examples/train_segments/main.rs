@@ -2,6 +2,8 @@
 //!
 //! `scripts/train-segments` runs this. Each output is a table of little-endian `f32`.
 
+#[path = "../support/effects.rs"]
+mod effects;
 mod programme;
 mod studio;
 mod voices;

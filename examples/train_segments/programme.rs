@@ -1,5 +1,6 @@
 //! Random radio programmes whose every cut is known.
 
+use crate::effects::gain;
 use crate::studio::{self, Dice, samples};
 use crate::voices::Voice;
 use fastrand::Rng;
@@ -164,11 +165,7 @@ impl Material {
             let verse = random.chance(0.6).then(|| perform(random));
             let line = verse.as_ref().unwrap_or(&chorus);
             let backing = studio::rms(&rest[..line.len().min(rest.len())]);
-            add_scaled(
-                rest,
-                line,
-                studio::gain(db) * backing / (studio::rms(line) + 1e-6),
-            );
+            add_scaled(rest, line, gain(db) * backing / (studio::rms(line) + 1e-6));
             start += line.len() + samples(15.0 * random.f32().powi(2));
         }
     }
@@ -185,7 +182,7 @@ impl Material {
         }
         if random.chance(0.08) && 3 * talk.len() < next_song.len() {
             let intro: Vec<f32> = next_song.drain(..talk.len()).collect();
-            add_scaled(&mut talk, &intro, studio::gain(random.within(-18.0..-9.0)));
+            add_scaled(&mut talk, &intro, gain(random.within(-18.0..-9.0)));
         } else if random.chance(0.7) {
             let source = &self.track(random).samples;
             let start = random.usize(..=source.len().saturating_sub(talk.len()));

@@ -1,6 +1,7 @@
 //! Talk, rap and singing, all made from recorded speech.
 
-use crate::studio::{self, Biquad, Dice, RATE, samples};
+use crate::effects::filter;
+use crate::studio::{self, Dice, RATE, samples};
 use fastrand::Rng;
 use std::f32::consts::TAU;
 use std::ops::Range;
@@ -65,8 +66,8 @@ impl Voice {
         let mut speech = self.speak(seconds, pause, random);
         let level = studio::rms(&speech);
         if random.chance(0.15) {
-            let low_pass = Biquad::low_pass(3400.0);
-            studio::filter(&mut speech, [Biquad::high_pass(300.0), low_pass, low_pass]);
+            let low_pass = studio::low_pass(3400.0);
+            filter(&mut speech, [studio::high_pass(300.0), low_pass, low_pass]);
         } else {
             studio::equalise(&mut speech, 6.0, random);
         }
