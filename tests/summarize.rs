@@ -94,6 +94,7 @@ fn the_input_is_never_overwritten_under_any_name() {
     for misuse in [
         &["song.wav", "-o", "other.mp3"][..],
         &["song.wav", "hard.wav", "-o", "song.wav"],
+        &["song.wav", "-o", "-"],
     ] {
         assert_eq!(
             home.attempt(&[&["summarize"], misuse].concat())
@@ -145,6 +146,36 @@ fn a_folder_gets_a_summary_of_each_good_file_and_the_bad_ones_are_named() {
         80_000
     );
     assert_eq!(fs::read_dir(home.path("out")).unwrap().count(), 2);
+}
+
+#[test]
+fn many_cores_give_the_rows_and_files_of_one() {
+    let home = Tunewatch::new();
+    add_song(&home, "music/a/song.wav", 100.0);
+    add_song(&home, "music/b/song.wav", 5.0);
+    let on = |cores| {
+        let mut command = home.command(&["summarize", "music", "-o", "out", "--json"]);
+        let output = command.env("RAYON_NUM_THREADS", cores).output().unwrap();
+        let files = ["out/song.summary.wav", "out/song.summary-2.wav"];
+        let sounds = files.map(|name| read_wav(&home, name));
+        fs::remove_dir_all(home.path("out")).unwrap();
+        (String::from_utf8(output.stdout).unwrap(), sounds)
+    };
+    let (one, many) = (on("1"), on("4"));
+    assert_eq!(many.0, one.0);
+    assert!(many.1 == one.1);
+}
+
+#[test]
+fn similar_takes_the_same_sources() {
+    let home = Tunewatch::new();
+    add_song(&home, "music/song.wav", 20.0);
+    home.run(&["learn", "music"]);
+    let rows = home.json(&["similar", "1", "music"]);
+    assert_eq!(
+        [&rows[0]["source"], &rows[1]["source"]],
+        ["1", "music/song.wav"]
+    );
 }
 
 #[test]

@@ -20,7 +20,9 @@ const MOST_MATRIX_ROWS: usize = 1200;
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// An audio file
     file: PathBuf,
+    /// Which result to print
     #[arg(long)]
     what: What,
     /// For votes: in place of the voter in the settings

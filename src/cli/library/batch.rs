@@ -1,12 +1,14 @@
 //! One job over many files: in groups, with a progress bar, and past any that fail.
 
 use crate::cli::output;
-use crate::files::{Each, shown};
+use crate::files::{Each, Subject, shown};
+use crate::model::SongId;
 use crate::source::file::audio_files;
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use std::ffi::OsString;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
@@ -15,9 +17,11 @@ use std::time::Duration;
 const FILES_A_CORE: usize = 12;
 const BYTES_A_CORE: u64 = 100 << 20;
 
+/// A source as the user wrote it, with what to ask for or why that cannot be.
+type Item<T> = (PathBuf, Result<T, String>);
+
 pub struct Batch<T> {
-    /// Each source as the user wrote it, with what to ask for or why that cannot be.
-    items: Vec<(PathBuf, Result<T, String>)>,
+    items: Vec<Item<T>>,
     json: bool,
 }
 
@@ -34,24 +38,49 @@ pub fn absolute(path: &Path) -> Result<OsString, String> {
     absolute.map_err(|error| format!("cannot read \"{}\": {error}", shown(path)))
 }
 
+/// For [`Batch::run`], where each result is one row.
+pub fn one_row<R>(line: fn(&str, &R) -> String) -> impl Fn(&str, R) -> Vec<(R, String)> {
+    move |source, row| {
+        let line = line(source, &row);
+        vec![(row, line)]
+    }
+}
+
+fn files_at(argument: &Path) -> impl Iterator<Item = Item<OsString>> {
+    audio_files(argument).into_iter().map(|found| match found {
+        Ok(path) => (path.clone(), absolute(&path)),
+        Err(error) => (argument.to_owned(), Err(error.to_string())),
+    })
+}
+
 impl Batch<OsString> {
     pub fn of_files(arguments: &[PathBuf], json: bool) -> Self {
-        let items = arguments.iter().flat_map(|argument| {
-            audio_files(argument).into_iter().map(|found| match found {
-                Ok(path) => (path.clone(), absolute(&path)),
-                Err(error) => (argument.clone(), Err(error.to_string())),
-            })
-        });
-        Self::of(items, json)
+        let items = arguments
+            .iter()
+            .flat_map(|argument| files_at(argument))
+            .collect();
+        Self { items, json }
+    }
+}
+
+impl Batch<Subject> {
+    /// A number is a song. A file with such a name is reached as `./42`.
+    pub fn of_subjects(arguments: &[PathBuf], json: bool) -> Self {
+        let mut items = Vec::new();
+        for argument in arguments {
+            match argument.to_str().and_then(|text| text.parse().ok()) {
+                Some(id) => items.push((argument.clone(), Ok(Subject::Song(SongId(id))))),
+                None => items
+                    .extend(files_at(argument).map(|(path, file)| (path, file.map(Subject::File)))),
+            }
+        }
+        Self { items, json }
     }
 }
 
 impl<T: Clone> Batch<T> {
-    pub fn of(items: impl Iterator<Item = (PathBuf, Result<T, String>)>, json: bool) -> Self {
-        Self {
-            items: items.collect(),
-            json,
-        }
+    pub fn has_several(&self) -> bool {
+        self.items.len() > 1
     }
 
     /// `rows` turns one file's result into rows, each with its line for people.
@@ -83,22 +112,13 @@ impl<T: Clone> Batch<T> {
             .into_iter();
             progress.suspend(|| -> Result<()> {
                 for (path, item) in group {
-                    match item.clone().and_then(|_| {
+                    let answer = |_| {
                         results
                             .next()
                             .unwrap_or_else(|| Err("no answer came".into()))
-                    }) {
-                        Ok(result) => {
-                            rows(&shown(path), result)
-                                .into_iter()
-                                .try_for_each(|(row, line)| match self.json {
-                                    true => output::json_line(&Sourced {
-                                        source: &path.to_string_lossy(),
-                                        row,
-                                    }),
-                                    false => output::line(line),
-                                })?
-                        }
+                    };
+                    match item.clone().and_then(answer) {
+                        Ok(result) => self.print(path, rows(&shown(path), result))?,
                         Err(error) => {
                             output::remark(error);
                             status = ExitCode::FAILURE;
@@ -111,9 +131,18 @@ impl<T: Clone> Batch<T> {
         }
         Ok(status)
     }
+
+    fn print(&self, path: &Path, rows: Vec<(impl Serialize, String)>) -> io::Result<()> {
+        let source = &path.to_string_lossy();
+        rows.into_iter()
+            .try_for_each(|(row, line)| match self.json {
+                true => output::json_line(&Sourced { source, row }),
+                false => output::line(line),
+            })
+    }
 }
 
-fn group_size<T>(items: &[(PathBuf, T)]) -> usize {
+fn group_size<T>(items: &[Item<T>]) -> usize {
     let cores = rayon::current_num_threads();
     let mut bytes = 0;
     let fitting = items

@@ -8,10 +8,11 @@ mod songs;
 pub use history::parse_time;
 
 use super::output;
-use crate::files::{Answer, Request, SegmentRow, Subject};
+use crate::files::{Answer, Identified, Learned, Request, SegmentRow, Similar};
 use crate::model::{SongId, Voter};
 use anyhow::Result;
-use batch::Batch;
+use batch::{Batch, one_row};
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -23,6 +24,7 @@ pub enum Command {
     /// Learn each file, or each file under a folder, as one song
     #[command(after_help = "Example:\n  tunewatch learn ~/Music")]
     Learn {
+        /// Audio files, or folders of them
         #[arg(required = true, value_name = "PATH")]
         paths: Vec<PathBuf>,
         /// Take a file of over 20 minutes as one song too
@@ -32,6 +34,7 @@ pub enum Command {
     /// Cut recordings into music, talk, spots and silence, and learn their songs
     #[command(after_help = "Example:\n  tunewatch scan monday.mp3 --json")]
     Scan {
+        /// Recordings, or folders of them, which are learned from in this order
         #[arg(required = true, value_name = "FILE")]
         paths: Vec<PathBuf>,
         /// Name what is known, and leave the library as it is
@@ -47,17 +50,19 @@ pub enum Command {
     /// Name the learned song that an excerpt is from
     #[command(after_help = "Example:\n  tunewatch identify clip.wav")]
     Identify {
+        /// Excerpts of a few seconds or more, or folders of them
         #[arg(required = true, value_name = "FILE")]
         paths: Vec<PathBuf>,
     },
     /// List the songs that sound most like a file or a song
     #[command(after_help = "Example:\n  tunewatch similar 42 ./favourite.mp3 --limit 5")]
     Similar {
-        /// A number is a song; write ./42 for a file of that name
+        /// Audio files, folders of them, or song ids; write ./42 for a file of that name
         #[arg(required = true, value_name = "FILE|SONG")]
         subjects: Vec<PathBuf>,
-        #[arg(long, default_value_t = 10, value_name = "N")]
-        limit: usize,
+        /// How many songs to list for each
+        #[arg(long, default_value = "10", value_name = "N")]
+        limit: NonZeroUsize,
     },
     #[command(flatten)]
     Songs(songs::Command),
@@ -75,15 +80,7 @@ pub fn run(command: Command, json: bool, ask: Ask) -> Result<ExitCode> {
                 Answer::Learned(each) => Ok(each),
                 _ => unexpected(),
             },
-            |source, learned| {
-                let already = if learned.known {
-                    " (known already)"
-                } else {
-                    ""
-                };
-                let line = format!("{source}: {}{already}", name(learned.song, &learned.title));
-                vec![(learned, line)]
-            },
+            one_row(learned_line),
         ),
         Command::Scan {
             paths,
@@ -109,57 +106,56 @@ pub fn run(command: Command, json: bool, ask: Ask) -> Result<ExitCode> {
                 Answer::Identified(each) => Ok(each),
                 _ => unexpected(),
             },
-            |source, found| {
-                let line = match found.song.zip(found.offset) {
-                    Some((song, offset)) => format!(
-                        "{source}: {}, from {}",
-                        name(song, &found.title),
-                        clock(offset)
-                    ),
-                    None => format!("{source}: no match"),
-                };
-                vec![(found, line)]
-            },
+            one_row(identified_line),
         ),
-        Command::Similar { subjects, limit } => {
-            let subject =
-                |argument: &PathBuf| match argument.to_str().and_then(|text| text.parse().ok()) {
-                    Some(id) => Ok(Subject::Song(SongId(id))),
-                    None => batch::absolute(argument).map(Subject::File),
-                };
-            Batch::of(
-                subjects
-                    .iter()
-                    .map(|argument| (argument.clone(), subject(argument))),
-                json,
-            )
-            .run(
-                |subjects| match ask(Request::Similar { subjects, limit })? {
-                    Answer::Similar(each) => Ok(each),
-                    _ => unexpected(),
-                },
-                |source, similar| {
-                    let lines = similar.matches.iter().map(|near| {
-                        format!(
-                            "\n  {:3.0}%  {}",
-                            100.0 * near.score,
-                            name(near.song, &near.title)
-                        )
-                    });
-                    let none = if similar.matches.is_empty() {
-                        " no other song is known yet"
-                    } else {
-                        ""
-                    };
-                    let text = format!("{source}:{none}{}", lines.collect::<String>());
-                    vec![(similar, text)]
-                },
-            )
-        }
+        Command::Similar { subjects, limit } => Batch::of_subjects(&subjects, json).run(
+            |subjects| match ask(Request::Similar {
+                subjects,
+                limit: limit.get(),
+            })? {
+                Answer::Similar(each) => Ok(each),
+                _ => unexpected(),
+            },
+            one_row(similar_lines),
+        ),
         Command::Analyze(args) => analyze::run(&args, json, ask).map(|()| ExitCode::SUCCESS),
         Command::Songs(command) => songs::run(command, json, ask).map(|()| ExitCode::SUCCESS),
         Command::History(args) => history::run(args, json, ask).map(|()| ExitCode::SUCCESS),
     }
+}
+
+fn learned_line(source: &str, learned: &Learned) -> String {
+    let already = if learned.known {
+        " (known already)"
+    } else {
+        ""
+    };
+    format!("{source}: {}{already}", name(learned.song, &learned.title))
+}
+
+fn identified_line(source: &str, found: &Identified) -> String {
+    match found.song.zip(found.offset) {
+        Some((song, offset)) => format!(
+            "{source}: {}, from {}",
+            name(song, &found.title),
+            clock(offset)
+        ),
+        None => format!("{source}: no match"),
+    }
+}
+
+fn similar_lines(source: &str, similar: &Similar) -> String {
+    if similar.matches.is_empty() {
+        return format!("{source}: no other song is known yet");
+    }
+    let lines = similar.matches.iter().map(|near| {
+        format!(
+            "\n  {:3.0}%  {}",
+            100.0 * near.score,
+            name(near.song, &near.title)
+        )
+    });
+    format!("{source}:{}", lines.collect::<String>())
 }
 
 fn segment_line(source: &str, row: &SegmentRow) -> String {

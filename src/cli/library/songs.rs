@@ -6,6 +6,7 @@ use crate::files::{Answer, Request};
 use crate::model::{ClusterId, Rating, SongFilter, SongId, SongOrder, SongRow};
 use anyhow::{Result, bail};
 use std::io::{self, IsTerminal, Write};
+use std::num::NonZeroUsize;
 
 const NO_SONGS: &str =
     "no songs are known yet. They come from listening, or from `tunewatch learn FOLDER`";
@@ -17,21 +18,32 @@ pub enum Command {
     Songs {
         /// Only titles that hold all these words
         words: Vec<String>,
+        /// The order of the list
         #[arg(long, default_value = "id")]
         sort: SongOrder,
         /// Only the songs of this cluster
         #[arg(long, value_name = "ID")]
         cluster: Option<u32>,
+        /// Only the first N
         #[arg(long, value_name = "N")]
-        limit: Option<usize>,
+        limit: Option<NonZeroUsize>,
     },
     /// Give a song your own title, which no station overrules
     #[command(after_help = "Example:\n  tunewatch rename 42 'Artist - Title'")]
-    Rename { song: u32, title: String },
+    Rename {
+        /// An id from `tunewatch songs`
+        song: u32,
+        /// The new title
+        title: String,
+    },
     /// Undo every merge into a song, for good
-    Split { song: u32 },
+    Split {
+        /// An id from `tunewatch songs`
+        song: u32,
+    },
     /// Forget a song. Its plays stay in the history
     Forget {
+        /// An id from `tunewatch songs`
         song: u32,
         /// Do not ask first
         #[arg(long, short)]
@@ -58,7 +70,7 @@ pub fn run(command: Command, json: bool, ask: Ask) -> Result<()> {
                 cluster: cluster.map(ClusterId),
                 order: sort,
                 offset: 0,
-                limit,
+                limit: limit.map(NonZeroUsize::get),
             };
             let why = if words.is_empty() && cluster.is_none() {
                 NO_SONGS
