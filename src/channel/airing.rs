@@ -1,12 +1,30 @@
 //! A piece that is not final yet, and everything done in its name that may have to be taken back.
 
 use super::{Frames, length, overlap};
-use crate::analysis::frames::frames_in;
+use crate::analysis::frames::{frames_in, seconds_of};
 use crate::analysis::likeness::Sound;
 use crate::analysis::segments::Piece;
 use crate::library::{Library, Play, PlayId, TitleSource};
 use crate::model::{Kind, SongId};
 use jiff::Timestamp;
+
+/// An airing goes on in a piece that shares this much with it, or half if it is short.
+const FAIR_PART: u64 = frames_in(8.0);
+
+/// The song just before a piece, which the piece may go on with.
+#[derive(Clone, Copy)]
+pub(super) struct Before {
+    pub song: SongId,
+    /// How long its play has lasted, over all its parts.
+    pub frames: u64,
+    /// The announcement that named it.
+    pub named_by: Option<u64>,
+    /// A short outage ended it, rather than a cut.
+    pub broken_off: bool,
+}
+
+/// A play as it stands in the history.
+pub(super) type Line = (PlayId, Play);
 
 pub(super) struct Airing {
     pub frames: Frames,
@@ -16,8 +34,7 @@ pub(super) struct Airing {
     pub song: Option<SongId>,
     /// The id that it got while it matched nothing.
     pub own: Option<SongId>,
-    /// The song that a short outage or a false cut broke off just before it.
-    pub after_break: Option<SongId>,
+    pub before: Option<Before>,
     /// The announcement that names it.
     pub named_by: Option<u64>,
     pub announced: Option<String>,
@@ -26,7 +43,7 @@ pub(super) struct Airing {
     /// The frames that other channels can vote for.
     pub previewed: Frames,
     given_title: Option<(SongId, String)>,
-    play: Option<(PlayId, Play)>,
+    play: Option<Line>,
 }
 
 impl Airing {
@@ -37,7 +54,7 @@ impl Airing {
             kind: piece.kind,
             song: None,
             own: None,
-            after_break: None,
+            before: None,
             named_by: None,
             announced: None,
             started: None,
@@ -74,7 +91,7 @@ impl Airing {
             kind: self.kind,
             song: self.song,
             announced: self.announced.clone(),
-            resumes: self.resumes(library),
+            resumes: self.resumed(library).is_some(),
         };
         if self
             .play
@@ -85,9 +102,49 @@ impl Airing {
         }
     }
 
-    fn resumes(&self, library: &Library) -> bool {
-        let songs = self.song.zip(self.after_break);
-        songs.is_some_and(|(own, before)| library.resolve(own) == library.resolve(before))
+    /// Its final line, which is the `last` one made longer if only a false cut came between them.
+    pub fn close_play(&mut self, last: Option<Line>, library: &Library) -> Option<Line> {
+        let (id, own) = self.play.take()?;
+        let has_room =
+            |(_, last): &Line| own.announced.is_none() || own.announced == last.announced;
+        let Some(last) = last.filter(|last| own.resumes && has_room(last)) else {
+            return Some((id, own));
+        };
+        let joined = Play {
+            channel: own.channel.clone(),
+            end: own.end,
+            ..last.1.clone()
+        };
+        library.write_play(Some((id, own)), None);
+        library.write_play(Some(last), Some(joined))
+    }
+
+    /// The play that this airing goes on with, past an outage or a false cut.
+    fn resumed(&self, library: &Library) -> Option<Before> {
+        let (song, before) = self.song.zip(self.before)?;
+        let seconds = seconds_of(before.frames + length(&self.frames));
+        let fits = || {
+            library
+                .song(song)
+                .is_some_and(|row| row.fits_one_play(seconds))
+        };
+        let is_same = library.resolve(song) == library.resolve(before.song);
+        (is_same && (before.broken_off || fits())).then_some(before)
+    }
+
+    /// What the next piece comes after.
+    pub fn as_before(&self, broken_off: bool, library: &Library) -> Option<Before> {
+        let song = self.song.filter(|_| self.kind == Kind::Music)?;
+        let resumed = self.resumed(library);
+        let earlier_title = resumed
+            .filter(|part| !part.broken_off)
+            .and_then(|part| part.named_by);
+        Some(Before {
+            song: library.resolve(song),
+            frames: length(&self.frames) + resumed.map_or(0, |part| part.frames),
+            named_by: self.named_by.or(earlier_title),
+            broken_off,
+        })
     }
 
     /// The piece never was. Its id lives on in `heir`, if it was part of that song.
@@ -119,7 +176,7 @@ pub(super) fn revise(
     let mut taken = vec![false; airings.len()];
     let mut dissolved = Vec::new();
     for mut airing in old {
-        let fair_part = (length(&airing.frames) / 2).clamp(1, frames_in(8.0));
+        let fair_part = (length(&airing.frames) / 2).clamp(1, FAIR_PART);
         let shared = |&place: &usize| overlap(&airings[place].frames, &airing.frames);
         let heirs = (0..airings.len()).filter(|place| {
             airings[*place].sounds_like == airing.sounds_like && shared(place) >= fair_part

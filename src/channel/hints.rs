@@ -2,11 +2,12 @@
 //!
 //! A replay has other neighbours than the first airing had. So where it follows the first airing
 //! across a cut, that cut was false; where it leaves the first airing, a cut was missed; and a
-//! short piece that comes back alone is a spot.
+//! short piece that comes back alone is a spot. A rerun, which has the same neighbours, shows none
+//! of this.
 
 use super::Frames;
 use super::matches::{Hit, Stored};
-use super::stretch::{EDGE, SETTLE, Stretch, stretches, were_neighbours};
+use super::stretch::{EDGE, SETTLE, Stretch, may_be_parts, stretches, were_neighbours};
 use crate::analysis::frames::frames_in;
 use crate::analysis::segments::Hint;
 use crate::library::TapeId;
@@ -46,9 +47,10 @@ pub(super) fn read(hits: &[Hit], tape: TapeId, now: u64, ended: bool) -> Finding
         let after = joints.get(place).copied().unwrap_or(Joint::Unknown);
         let Frames { start, end } = stretch.frames;
         let is_over = !stretch.is_open() && (ended || place < joints.len() || now > end + SETTLE);
-        let is_alone = ![before, after]
-            .iter()
-            .any(|joint| matches!(joint, Joint::OneSong | Joint::AsBefore));
+        let is_alone = !is_scanned_again(&all, place)
+            && ![before, after]
+                .iter()
+                .any(|joint| matches!(joint, Joint::OneSong | Joint::AsBefore));
         let was_heard_whole = start > EDGE && end + EDGE < now;
 
         if stretch.stored.known.kind == Kind::Spot {
@@ -84,6 +86,12 @@ pub(super) fn read(hits: &[Hit], tape: TapeId, now: u64, ended: bool) -> Finding
     Findings { hints, new_spots }
 }
 
+/// A spot may fall at the same time in two recordings, but hardly beside known audio as well.
+fn is_scanned_again(all: &[Stretch], place: usize) -> bool {
+    let around = &all[place.saturating_sub(1)..all.len().min(place + 2)];
+    all[place].is_in_its_old_place() && around.windows(2).any(|pair| pair[0].adjoins(&pair[1]))
+}
+
 /// The hint for one end of a song's match: at `matched`, which may be the recording's own `edge`.
 fn edge(
     stretch: &Stretch,
@@ -96,7 +104,7 @@ fn edge(
         (Joint::OneSong | Joint::AsBefore, _) => None,
         // The first airing was joined or lost there, which says nothing about the song.
         (_, Some(_)) if !is_firm => None,
-        (Joint::Strangers, Some(edge)) => Some(Hint::Cut(edge)),
+        (Joint::Apart, Some(edge)) => Some(Hint::Cut(edge)),
         (_, Some(edge)) if stretch.stored.known.from_file => Some(Hint::Cut(edge)),
         // Only likely, since the first airing may have been cut short.
         (_, Some(edge)) => Some(Hint::Likely(edge)),
@@ -121,8 +129,8 @@ enum Joint {
     OneSong,
     /// Just as in the first airing, next to a song: a rerun, which shows nothing about the cut.
     AsBefore,
-    /// Two different songs.
-    Strangers,
+    /// Two different songs, or one that is played twice.
+    Apart,
     Unknown,
 }
 
@@ -136,16 +144,19 @@ impl Joint {
         };
         let are_music = first.is_music() && second.is_music();
         let (one, other) = (first.stored, second.stored);
+        let are_strangers =
+            one.known.song != other.known.song && !were_neighbours(&one.take, &other.take);
+        // A song that is stored in parts has edges inside it too.
+        let is_played_twice = one.id == other.id && one.known.recordings == 1;
         if are_music && is_one_song(earlier.last(), first, second) {
             Self::OneSong
         } else if first.runs_into(second) && (first.is_music() || second.is_music()) {
             Self::AsBefore
         } else if are_music
             && first.length().min(second.length()) >= SURE_MATCH
-            && one.known.song != other.known.song
-            && !were_neighbours(&one.take, &other.take)
+            && (are_strangers || is_played_twice)
         {
-            Self::Strangers
+            Self::Apart
         } else {
             Self::Unknown
         }
@@ -160,13 +171,17 @@ fn is_one_song(before: Option<&Stretch>, first: &Stretch, second: &Stretch) -> b
         let starts = other.take.firm.start && second.start().is_some();
         return first.runs_into(second) || !(ends && starts);
     }
-    if !were_neighbours(&one.take, &other.take) || (one.known.titled && other.known.titled) {
+    if !may_be_parts(&one, &other) || (one.known.titled && other.known.titled) {
         return false;
     }
     // A song that repeats itself leaps between its parts; two songs never do.
     let leaps = first.end().is_none() && second.start().is_none() && !first.runs_into(second);
-    let is_short = |part: &Stretch| if part.is_open() { part.stored.take.frames } else { part.length() } < WHOLE_SONG;
+    let is_short = |part: &Stretch| match part.is_open() {
+        true => part.stored.take.frames < WHOLE_SONG,
+        false => part.length() < WHOLE_SONG,
+    };
     let is_rerun = first.frames.start <= EDGE
+        || first.is_in_its_old_place()
         || before
             .is_some_and(|before| before.runs_into(first) && !is_short(before) && !is_short(first));
     leaps || (first.runs_into(second) && !is_rerun && (is_short(first) || is_short(second)))

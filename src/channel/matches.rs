@@ -10,6 +10,14 @@ use std::sync::Arc;
 
 /// Bounds a channel that loses and finds its match all the time.
 const MOST_HITS: usize = 200;
+/// What came this long before a piece still bears on it.
+const HITS_KEPT: u64 = frames_in(60.0);
+/// A match that began this long before a cut did not merely start early in a crossfade.
+const WELL_BEFORE: u64 = frames_in(10.0);
+/// Two channels place one cut closer together than this.
+const SAME_CUT: u64 = frames_in(5.0);
+/// A source finds a cut within this long of its relay.
+const CUT_DELAY: u64 = frames_in(30.0);
 
 /// A lock, with what it was on at the time.
 #[derive(Clone)]
@@ -45,6 +53,8 @@ pub(crate) struct Claim {
     pub kind: Kind,
     /// How many of the piece's frames matched.
     pub covered: u64,
+    /// How many of those matched a stored recording, rather than another channel.
+    pub recorded: u64,
     /// How much of the song there is to match.
     pub length: u64,
     /// How well those frames agree, from 0 for strangers to 1.
@@ -67,9 +77,11 @@ impl Claim {
         self.score += (part.hit.lock.score - self.score) * new as f32 / self.covered.max(1) as f32;
         self.reached = self.reached.max(part.frames.end);
         self.length = self.length.max(part.song_length);
-        if let Target::Stored(stored) = part.hit.target
-            && length(&part.frames) > self.longest
-        {
+        let Target::Stored(stored) = part.hit.target else {
+            return;
+        };
+        self.recorded += new;
+        if length(&part.frames) > self.longest {
             self.longest = length(&part.frames);
             self.best = Some((stored, part.hit.lock.clone()));
         }
@@ -158,15 +170,14 @@ impl Matches {
             Hit {
                 lock,
                 target: Target::Live(tape, _),
-            } if lock.frames.start + frames_in(10.0) < frame => Some(tape),
+            } if lock.frames.start + WELL_BEFORE < frame => Some(tape),
             _ => None,
         }
     }
 
-    /// Keeps a minute more, since what came just before a piece bears on it.
     pub(super) fn forget_before(&mut self, frame: u64) {
         self.hits
-            .retain(|hit| hit.lock.open || hit.lock.frames.end + frames_in(60.0) >= frame);
+            .retain(|hit| hit.lock.open || hit.lock.frames.end + HITS_KEPT >= frame);
     }
 
     /// The songs that matched within `piece`, the best covered first.
@@ -187,6 +198,7 @@ impl Matches {
                         song,
                         kind,
                         covered: 0,
+                        recorded: 0,
                         length: 0,
                         score: 0.0,
                         best: None,
@@ -234,10 +246,9 @@ impl Hit {
                     let labelled = start.max(0) as u64..end.max(0) as u64;
                     // A relay may see a cut before its source does, whose label is then the last song's.
                     let spans_cut =
-                        self.lock.frames.start.max(labelled.start) + frames_in(5.0) < piece.start;
-                    let is_stale = spans_cut
-                        && label.frames.end == u64::MAX
-                        && length(piece) < frames_in(30.0);
+                        self.lock.frames.start.max(labelled.start) + SAME_CUT < piece.start;
+                    let is_stale =
+                        spans_cut && label.frames.end == u64::MAX && length(piece) < CUT_DELAY;
                     Some(Part {
                         hit: self,
                         id: label.song.filter(|_| !is_stale)?,

@@ -11,6 +11,8 @@ use std::collections::VecDeque;
 
 /// Moments are 3 kB each, so older ones are summed into longer stretches.
 const MOST_MOMENTS: usize = 14;
+/// No cut can appear in what is older than the segmenter's memory.
+const FINAL_AGE: u64 = frames_in(150.0);
 
 #[derive(Default)]
 pub(crate) struct Notes {
@@ -62,9 +64,8 @@ impl Notes {
             let parted = cuts
                 .clone()
                 .any(|cut| (middle(a) + 1..=middle(b)).contains(&cut));
-            // No cut can appear in what is older than the segmenter's memory.
             let age = self.frames - b.end;
-            let share = if age > frames_in(150.0) {
+            let share = if age > FINAL_AGE {
                 0
             } else {
                 1000 * (b.end - a.start) / (age + 1)

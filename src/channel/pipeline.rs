@@ -57,7 +57,7 @@ impl Pipeline {
             name: options.history.clone(),
             clock: Clock::default(),
             titles: Titles::default(),
-            broken_off: None,
+            before: None,
             events: VecDeque::new(),
         };
         Self {
@@ -112,7 +112,7 @@ impl Pipeline {
             .zip(self.interrupted_at)
             .map(|(end, start)| end.duration_since(start));
         if outage.is_some_and(|outage| outage > SHORT_OUTAGE) {
-            self.context.broken_off = None;
+            self.context.before = None;
             self.context.titles.drop_carried_over();
         }
         self.run = Some(Box::new(Run::new(self.now, &self.context)));
@@ -173,7 +173,7 @@ impl Pipeline {
             self.interrupt();
             self.hears_ourselves = yes;
             self.context.clock = clock;
-            self.context.broken_off = None;
+            self.context.before = None;
             self.context.learns = self.options.learn && !yes;
             self.context.name = self.options.history.clone().filter(|_| !yes);
         }

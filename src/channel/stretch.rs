@@ -69,6 +69,12 @@ pub(super) fn were_neighbours(a: &Take, b: &Take) -> bool {
     a.origin.tape == b.origin.tape && (follows(a, b) || follows(b, a))
 }
 
+/// Whether two songs may be the parts of one that a false cut divided. Parts are heard equally
+/// often: one that came back without the other is whole.
+pub(super) fn may_be_parts(a: &Stored, b: &Stored) -> bool {
+    were_neighbours(&a.take, &b.take) && a.known.airings == b.known.airings
+}
+
 impl Stretch<'_> {
     fn goes_on_in(&self, lock: &Lock, stored: &Stored) -> bool {
         let allowed = if self.is_music() {
@@ -129,15 +135,27 @@ impl Stretch<'_> {
         next.frames.start < self.frames.end + LONGEST_DROPOUT
     }
 
+    /// Whether the recording lies at the very frames that it was cut from, as when a file is
+    /// scanned again.
+    pub fn is_in_its_old_place(&self) -> bool {
+        let start = self.frames.start;
+        let is_unmoved =
+            |lock: &&Lock| (self.on_first_tape(lock, start) - start as f64).abs() <= SAME_OFFSET;
+        self.locks.iter().any(is_unmoved)
+    }
+
+    /// Where the audio of `frame` lay on the tape that the recording was cut from.
+    fn on_first_tape(&self, lock: &Lock, frame: u64) -> f64 {
+        self.stored.take.origin.frame as f64 + lock.recording_frame_at(frame)
+    }
+
     /// Whether `next` carries on from this just as it did when both were first heard.
     pub fn runs_into(&self, next: &Self) -> bool {
-        let on_first_tape = |stretch: &Self, lock: &Lock| {
-            stretch.stored.take.origin.frame as f64 + lock.recording_frame_at(next.frames.start)
-        };
-        let lines_up = |a: &&Lock| {
-            next.locks
-                .iter()
-                .any(|b| (on_first_tape(self, a) - on_first_tape(next, b)).abs() <= SAME_OFFSET)
+        let joint = next.frames.start;
+        let lines_up = |own: &&Lock| {
+            let place = self.on_first_tape(own, joint);
+            let mut others = next.locks.iter();
+            others.any(|other| (next.on_first_tape(other, joint) - place).abs() <= SAME_OFFSET)
         };
         self.stored.take.origin.tape == next.stored.take.origin.tape
             && self.adjoins(next)

@@ -13,7 +13,7 @@ const LATEST_TITLE: u64 = frames_in(20.0);
 /// A text that stays over this many songs is a slogan, or stuck.
 const SONGS_OF_A_SLOGAN: usize = 3;
 /// Shorter pieces may be parts of one song, and say nothing about a title.
-const WHOLE_SONG: u64 = frames_in(45.0);
+const SHORTEST_WITNESS: u64 = frames_in(45.0);
 const MOST_REMEMBERED: usize = 64;
 
 #[derive(Clone)]
@@ -118,6 +118,13 @@ impl Titles {
             .map(|(own, _)| own)
     }
 
+    /// Whether the announcement that came at `frame` was in force for most of the piece and has
+    /// been replaced since, so that it was not stuck.
+    pub fn lasted_over(&self, frame: Option<u64>, piece: &Frames) -> bool {
+        let is_it = |own: &Announcement| Some(own.frame) == frame;
+        self.over(piece).is_some_and(is_it) && !self.announcements.back().is_some_and(is_it)
+    }
+
     /// The announcement that names the song in `piece`, other than those `taken` by earlier ones.
     pub fn naming(&self, piece: &Frames, taken: &[u64], channel: &str) -> Option<&Announcement> {
         let candidates = self.in_force(piece).filter(|&(own, frames)| {
@@ -169,7 +176,7 @@ impl Titles {
         }
         let Some(text) = self
             .over(piece)
-            .filter(|_| length(piece) >= WHOLE_SONG)
+            .filter(|_| length(piece) >= SHORTEST_WITNESS)
             .map(|own| own.text.clone())
         else {
             return;

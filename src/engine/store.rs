@@ -131,7 +131,7 @@ impl Store {
     /// In the stations file and in the history. Gives the new name as it was written.
     pub(super) fn rename_channel(&self, name: &str, to: &str) -> Result<String> {
         let (old, new) = Stations::edit(&self.home, |stations| stations.rename(name, to))?;
-        self.library.rename_channel(&old, &new)?;
+        self.library.rename_channel(&old, &new);
         Ok(new)
     }
 

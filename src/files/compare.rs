@@ -6,7 +6,7 @@ use crate::analysis::likeness::{Listener, Moments, Sound};
 use crate::analysis::recognition::Excerpt;
 use crate::library::index::{self, Match};
 use crate::library::{Library, LibraryError, Located};
-use crate::model::{Kind, Neighbour, SongId};
+use crate::model::{Kind, Neighbour, SongId, SongRow};
 use crate::source::file::AudioFile;
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
@@ -72,7 +72,11 @@ fn find(library: &Library, excerpt: &Excerpt, but: &[SongId]) -> Option<(SongId,
 pub fn similar(library: &Library, subject: &Subject, limit: usize) -> Result<Similar, FilesError> {
     let (sound, same) = match subject {
         Subject::Song(id) => {
-            let song = library.song(*id).ok_or(LibraryError::NoSuchSong(*id))?.song;
+            let SongRow { song, kind, .. } =
+                library.song(*id).ok_or(LibraryError::NoSuchSong(*id))?;
+            if kind == Kind::Spot {
+                return Err(FilesError::Spot(*id));
+            }
             let sound = library.sound_of(song).ok_or(FilesError::NoSound(*id))?;
             (sound, vec![song])
         }

@@ -41,6 +41,8 @@ pub enum FilesError {
     NothingToCompare(PathBuf),
     #[error("the sound of song {0} is not known. A new song's is, two minutes after it ends")]
     NoSound(SongId),
+    #[error("song {0} is a spot, and only music is compared")]
+    Spot(SongId),
 }
 
 /// A path as one printable line.
@@ -155,7 +157,7 @@ pub fn answer(
             saved(Answer::Songs(vec![forgotten]))?
         }
         Request::Clusters => Answer::Clusters(library.clusters(None)?),
-        Request::History(filter) => Answer::History(library.history(&filter)?.rows),
+        Request::History(filter) => Answer::History(library.plays(&filter)?),
     })
 }
 

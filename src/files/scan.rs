@@ -157,14 +157,14 @@ impl<'a> Scanner<'a> {
                 vote.song = vote.song.map(|song| library.resolve(song));
             }
         }
-        // Two rows of one song that together last no longer than it does are one airing.
+        // A later airing may have shown that a cut was false.
         rows.dedup_by(|later, earlier| {
             let song = later
                 .song
                 .filter(|&song| later.kind == Kind::Music && Some(song) == earlier.song);
             let is_one = song
                 .and_then(|song| library.song(song))
-                .is_some_and(|song| later.end - earlier.start < 1.1 * song.seconds);
+                .is_some_and(|song| song.fits_one_play(later.end - earlier.start));
             if is_one {
                 earlier.end = later.end;
             }

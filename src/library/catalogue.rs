@@ -4,6 +4,9 @@ use super::song::{FIRST_POOL_ID, Song, Title};
 use crate::model::{Kind, Rating, SongId};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+/// Each airing that is recognised late leaves an alias with no audio, and a song may air for years.
+const MOST_BARE_ALIASES: usize = 32;
+
 /// What the store must do about a song.
 pub(super) enum Change {
     Write(Song),
@@ -18,6 +21,8 @@ pub(super) struct Catalogue {
     aliases: HashMap<SongId, Vec<SongId>>,
     /// Songs that are neither aliases nor in the pool.
     listed: usize,
+    /// The new ids whose first airing may still be on.
+    unrecorded: BTreeSet<SongId>,
     last_id: u32,
     changed: BTreeSet<SongId>,
     removed: BTreeMap<SongId, Change>,
@@ -45,6 +50,17 @@ impl Catalogue {
 
     pub fn listed_count(&self) -> usize {
         self.listed
+    }
+
+    /// An id that an airing got before it was recognised waits, unplayed, to become an alias.
+    pub fn is_shown(&self, id: SongId) -> bool {
+        self.family(id)
+            .any(|(_, song)| song.take.is_some() || song.plays > 0 || song.is_the_users())
+    }
+
+    pub fn shown_count(&self) -> usize {
+        let hidden = self.unrecorded.iter().filter(|&&id| !self.is_shown(id));
+        self.listed - hidden.count()
     }
 
     pub fn listed(&self) -> impl Iterator<Item = (SongId, &Song)> {
@@ -77,6 +93,7 @@ impl Catalogue {
         } else {
             self.listed += 1;
             self.last_id += 1;
+            self.unrecorded.insert(SongId(self.last_id));
             SongId(self.last_id)
         };
         self.songs.insert(id, Song::new(kind));
@@ -158,7 +175,34 @@ impl Catalogue {
         aliases.extend(moved);
         aliases.sort_unstable();
         self.listed -= 1;
+        self.unrecorded.remove(&younger);
+        self.retire_bare_aliases(older, younger);
         Some((older, younger))
+    }
+
+    /// Folds the oldest aliases that have no audio into their song. The history still resolves them.
+    fn retire_bare_aliases(&mut self, root: SongId, spared: SongId) {
+        let bare: Vec<SongId> = self
+            .family(root)
+            .filter(|&(id, _)| id != root && id != spared)
+            .filter(|(_, song)| song.take.is_none() && !song.is_the_users())
+            .map(|(id, _)| id)
+            .collect();
+        for &id in bare.iter().rev().skip(MOST_BARE_ALIASES - 1).rev() {
+            let Some(alias) = self.songs.remove(&id) else {
+                continue;
+            };
+            self.aliases
+                .entry(root)
+                .or_default()
+                .retain(|&other| other != id);
+            if let Some(song) = self.edit(root) {
+                song.plays += alias.plays;
+                song.airings += alias.airings;
+                song.title = song.title.take().or_else(|| alias.title.clone());
+            }
+            self.removed.insert(id, Change::Retire(alias));
+        }
     }
 
     /// Undoes every merge into `root`, and returns the former aliases.
@@ -180,6 +224,7 @@ impl Catalogue {
         let was_played = self.family(id).any(|(_, song)| song.plays > 0);
         if let Some(root) = family.first() {
             self.aliases.remove(root);
+            self.unrecorded.remove(root);
             self.listed -= usize::from(*root < FIRST_POOL_ID);
         }
         for id in &family {
@@ -191,6 +236,9 @@ impl Catalogue {
     }
 
     pub fn take_changes(&mut self) -> BTreeMap<SongId, Change> {
+        let mut unrecorded = std::mem::take(&mut self.unrecorded);
+        unrecorded.retain(|&id| self.principal(id).is_none());
+        self.unrecorded = unrecorded;
         let mut changes = std::mem::take(&mut self.removed);
         for id in std::mem::take(&mut self.changed) {
             if let Some(song) = self.get(id) {

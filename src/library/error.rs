@@ -24,6 +24,8 @@ pub enum LibraryError {
     Damaged { path: PathBuf, cause: String },
     #[error("cannot use the library {}: {cause}. Check the disk's free space and the file's permissions", path.display())]
     Storage { path: PathBuf, cause: String },
+    #[error("cannot write the backup {}: {cause}. Choose a place with room that you can write to", path.display())]
+    Backup { path: PathBuf, cause: String },
     #[error("{} already exists. Choose another name", .0.display())]
     Exists(PathBuf),
     #[error("there is no song {0}. `tunewatch songs` lists them")]

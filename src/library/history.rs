@@ -1,7 +1,7 @@
 //! What was on each channel, and the alerts that were raised.
 
 use super::play::{Play, PlayId};
-use super::store::{Store, plays};
+use super::store::{Store, plays, search};
 use super::{Library, LibraryError};
 use crate::model::{HistoryFilter, Kind, Page, PlayRow};
 use jiff::{SignedDuration, Timestamp};
@@ -144,36 +144,46 @@ impl Library {
         }
     }
 
+    /// A window on the plays that match, and how many do in all.
     pub fn history(&self, filter: &HistoryFilter) -> Result<Page<PlayRow>, LibraryError> {
+        let rows = self.plays(filter)?;
+        let is_last = filter.limit.is_none_or(|limit| rows.len() < limit);
+        let total = if is_last && (filter.offset == 0 || !rows.is_empty()) {
+            filter.offset + rows.len()
+        } else {
+            self.shared.store.ask(|db| search::count(db, filter))?
+        };
+        Ok(Page {
+            rows,
+            offset: filter.offset,
+            total,
+        })
+    }
+
+    /// The same window without the count, which costs a look at every play that matches.
+    pub fn plays(&self, filter: &HistoryFilter) -> Result<Vec<PlayRow>, LibraryError> {
         // On a full disk, what is saved can still be read.
         self.flush().ok();
-        let mut page = self
+        let mut rows = self
             .shared
             .store
-            .ask(|db| plays::history(db, filter, Timestamp::now()))?;
-        for row in &mut page.rows {
+            .ask(|db| search::rows(db, filter, Timestamp::now()))?;
+        for row in &mut rows {
             if let Some(song) = row.song.and_then(|id| self.song(id)) {
                 (row.song, row.title, row.cluster) = (Some(song.song), song.title, song.cluster);
             }
         }
-        Ok(page)
+        Ok(rows)
     }
 
     /// Moves a channel's history to its new name.
-    pub fn rename_channel(&self, old: &str, new: &str) -> Result<(), LibraryError> {
+    pub fn rename_channel(&self, old: &str, new: &str) {
         self.end_gap(new, Timestamp::now());
-        for play in self
-            .shared
-            .log
-            .lock()
-            .open
-            .values_mut()
-            .filter(|play| play.channel == old)
-        {
-            new.clone_into(&mut play.channel);
+        let mut log = self.shared.log.lock();
+        for play in log.open.values_mut() {
+            play.rename_channel(old, new);
         }
-        self.flush()?;
-        self.shared.store.rename_channel(old, new)
+        self.shared.store.waiting().rename_channel(old, new);
     }
 
     /// Stores an event. Only the last 10,000 are kept.

@@ -22,6 +22,8 @@ pub struct Known {
     pub song: SongId,
     pub kind: Kind,
     pub take: Option<Take>,
+    /// How many recordings the song has, under all its ids.
+    pub recordings: usize,
     /// The frames in the longest recording of the song.
     pub longest: u64,
     pub airings: u32,
@@ -46,15 +48,13 @@ impl Library {
     pub fn known(&self, id: SongId) -> Option<Known> {
         let catalogue = self.shared.catalogue.read();
         let (own, root) = (catalogue.get(id)?, catalogue.resolve(id));
+        let takes = || catalogue.family(id).filter_map(|(_, song)| song.take);
         Some(Known {
             song: root,
             kind: catalogue.get(root)?.kind,
             take: own.take,
-            longest: catalogue
-                .family(id)
-                .filter_map(|(_, song)| Some(song.take?.frames))
-                .max()
-                .unwrap_or(0),
+            recordings: takes().count(),
+            longest: takes().map(|take| take.frames).max().unwrap_or(0),
             airings: catalogue.family(id).map(|(_, song)| song.airings).sum(),
             titled: catalogue.title(id).is_some(),
             settled: catalogue.family(id).any(|(_, song)| song.is_the_users()),

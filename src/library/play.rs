@@ -24,6 +24,12 @@ impl Play {
         self.song.filter(|_| !self.resumes)
     }
 
+    pub(super) fn rename_channel(&mut self, old: &str, new: &str) {
+        if self.channel == old {
+            new.clone_into(&mut self.channel);
+        }
+    }
+
     pub fn gap(channel: String, start: Timestamp) -> Self {
         Self {
             channel,

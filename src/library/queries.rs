@@ -1,7 +1,7 @@
 //! Questions about songs, their sound and their clusters.
 
 use super::catalogue::Catalogue;
-use super::song::{FIRST_POOL_ID, Song};
+use super::song::FIRST_POOL_ID;
 use super::store::plays;
 use super::{Library, LibraryError};
 use crate::analysis::likeness::Sound;
@@ -18,7 +18,7 @@ const SHORT_LIST: usize = 8;
 
 impl Library {
     pub fn song_count(&self) -> usize {
-        self.shared.catalogue.read().listed_count()
+        self.shared.catalogue.read().shown_count()
     }
 
     pub fn resolve(&self, id: SongId) -> SongId {
@@ -40,15 +40,10 @@ impl Library {
         let words = Words::new(&filter.text);
         let mut ids: Vec<SongId> = {
             let catalogue = self.shared.catalogue.read();
-            // An id that an airing got before it was recognised waits, unplayed, to become an alias.
-            let is_real =
-                |song: &Song| song.take.is_some() || song.plays > 0 || song.is_the_users();
             let ids = catalogue
                 .listed()
-                .filter(|&(id, song)| {
-                    is_real(song) || catalogue.family(id).any(|(_, song)| is_real(song))
-                })
-                .map(|(id, _)| id);
+                .map(|(id, _)| id)
+                .filter(|&id| catalogue.is_shown(id));
             let title = |id| catalogue.title(id).map(|title| title.text.as_str());
             ids.filter(|&id| words.is_empty() || words.are_in(title(id)))
                 .collect()

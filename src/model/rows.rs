@@ -31,6 +31,14 @@ pub struct SongRow {
     pub path: Option<PathBuf>,
 }
 
+impl SongRow {
+    /// Whether so much of the song in a row is one play rather than two. The margin is for
+    /// misplaced cuts, and stations that play slow.
+    pub fn fits_one_play(&self, seconds: f64) -> bool {
+        seconds < 1.1 * self.seconds
+    }
+}
+
 /// One path that is not UTF-8 must not fail a whole list.
 fn as_text<S: serde::Serializer>(path: &Option<PathBuf>, serializer: S) -> Result<S::Ok, S::Error> {
     path.as_ref()
@@ -116,9 +124,13 @@ pub struct PlayRow {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct HistoryFilter {
+    /// In any letter case.
     pub channel: Option<String>,
+    /// A play that was on at this time, or at `until`, is included.
     pub since: Option<Timestamp>,
     pub until: Option<Timestamp>,
+    /// Leaves out the plays that started earlier, which is how a long export turns its pages.
+    pub first_start: Option<Timestamp>,
     /// Words that the title or the announcement must hold, in any letter case.
     pub text: String,
     pub newest_first: bool,

@@ -9,7 +9,7 @@ fn library() -> Library {
     Library::temporary().unwrap()
 }
 
-fn history(library: &Library, channel: &str) -> Vec<PlayRow> {
+pub fn history(library: &Library, channel: &str) -> Vec<PlayRow> {
     let filter = HistoryFilter {
         channel: Some(channel.into()),
         ..HistoryFilter::default()
@@ -17,7 +17,7 @@ fn history(library: &Library, channel: &str) -> Vec<PlayRow> {
     library.history(&filter).unwrap().rows
 }
 
-fn plays(library: &Library, channel: &str) -> Vec<PlayRow> {
+pub fn plays(library: &Library, channel: &str) -> Vec<PlayRow> {
     history(library, channel)
         .into_iter()
         .filter(|row| row.kind != Kind::Gap)
@@ -25,7 +25,7 @@ fn plays(library: &Library, channel: &str) -> Vec<PlayRow> {
 }
 
 /// Plays `audio` on a channel of its own, and returns the songs that it was cut into.
-fn air(library: &Library, audio: &[f32]) -> Vec<SongId> {
+pub fn air(library: &Library, audio: &[f32]) -> Vec<SongId> {
     let segments = Channel::new(library, "once").play(audio).finish();
     segments
         .iter()
@@ -212,7 +212,11 @@ fn a_song_interrupted_by_a_reconnect_is_one_entry_with_a_gap_in_the_history() {
         .outage(15)
         .play(part(&audio, 65.0, 120.0))
         .finish();
-    assert_eq!(library.song_count(), 1);
+    let music = songs(&library, Kind::Music);
+    assert!(
+        music.len() == 1 && (music[0].seconds - 105.0).abs() < 1.0,
+        "{music:?}"
+    );
     let rows = history(&library, "flaky");
     let kinds: Vec<Kind> = rows.iter().map(|row| row.kind).collect();
     assert_eq!(kinds, [Kind::Music, Kind::Gap, Kind::Music, Kind::Gap]);

@@ -128,6 +128,42 @@ fn scanning_twice_adds_nothing_and_writes_no_history() {
 }
 
 #[test]
+fn scanning_again_makes_no_spot_of_talk_and_no_one_song_of_two() {
+    let (library, folder) = (Library::temporary().unwrap(), Folder::new());
+    let (known, other) = (song(19, 110.0), song(20, 110.0));
+    learn(
+        &library,
+        &[folder.wav("known", &known), folder.wav("other", &other)],
+    );
+    let talk = |seed| synth::talk(seed, 20.0, RATE);
+    let programme = [
+        song(22, 110.0),
+        talk(1),
+        song(23, 130.0),
+        song(24, 80.0),
+        known,
+        talk(2),
+        other,
+    ];
+    let paths = [folder.wav("tape", &programme.concat())];
+    let scan = || -> Vec<_> {
+        let files = files::scan(&library, &paths, Voter::Adaptive, true);
+        let rows = files.into_iter().flat_map(Result::unwrap);
+        rows.map(|row| (row.kind, row.song)).collect()
+    };
+    let (first, entries) = (scan(), library.song_count());
+    assert_eq!(entries, 5, "{first:?}");
+    assert_eq!((scan(), library.song_count()), (first, entries));
+}
+
+#[test]
+fn a_spot_is_not_compared_and_the_error_says_so() {
+    let library = Library::temporary().unwrap();
+    let refused = files::similar(&library, &Subject::Song(library.add(Kind::Spot)), 5);
+    assert!(matches!(refused, Err(FilesError::Spot(_))), "{refused:?}");
+}
+
+#[test]
 fn a_file_names_and_completes_what_the_air_gave() {
     let (library, folder, audio) = (Library::temporary().unwrap(), Folder::new(), song(8, 90.0));
     let heard = files::scan(

@@ -2,6 +2,7 @@
 
 mod air;
 mod files;
+mod parts;
 mod storage;
 #[path = "../support/studio.rs"]
 mod studio;

@@ -5,7 +5,7 @@ use crate::studio::{Channel, part, song};
 use std::fs;
 use std::path::Path;
 use tunewatch::files;
-use tunewatch::library::{Library, LibraryError, LibraryOptions};
+use tunewatch::library::{Library, LibraryError, LibraryOptions, Play};
 use tunewatch::model::{HistoryFilter, Kind, Rating, SongFilter, SongId};
 
 fn open(path: &Path) -> Result<Library, LibraryError> {
@@ -47,6 +47,14 @@ fn what_was_learned_is_there_after_a_restart_and_in_a_backup() {
         library.backup(&copy),
         Err(LibraryError::Exists(_))
     ));
+    let error = library
+        .backup(&folder.0.path().join("no/copy"))
+        .unwrap_err()
+        .to_string();
+    assert!(
+        error.contains("backup") && !error.contains("no/.tmp"),
+        "{error}"
+    );
     let titles = |library: &Library| -> Vec<_> {
         let rows = library.songs(&SongFilter::default()).rows.into_iter();
         rows.map(|row| {
@@ -240,6 +248,81 @@ fn a_library_full_of_files_still_learns_from_the_air() {
             .finish();
     }
     assert_eq!(ids(&library), [1, 2, 3, 4, 5, 7, 8]);
+}
+
+#[test]
+fn aliases_without_audio_are_capped_and_their_plays_still_count() {
+    let folder = Folder::new();
+    let path = folder.0.path().join("library");
+    let library = open(&path).unwrap();
+    let root = learn(&library, &[folder.wav("one", &song(1, 15.0))])[0];
+    for second in 0..50 {
+        let (alias, start) = (
+            library.add(Kind::Music),
+            jiff::Timestamp::from_second(second).unwrap(),
+        );
+        library.merge(root, alias);
+        let play = Play {
+            end: Some(start),
+            kind: Kind::Music,
+            song: Some(alias),
+            ..Play::gap("one".into(), start)
+        };
+        library.write_play(None, Some(play));
+    }
+    drop(library);
+
+    let library = open(&path).unwrap();
+    let detail = library.song_detail(root).unwrap();
+    assert_eq!(detail.row.aliases, Vec::from_iter((20..=51).map(SongId)));
+    let cluster = library.clusters(None).unwrap().remove(0);
+    assert_eq!(
+        [
+            detail.row.plays,
+            detail.channels[0].plays,
+            cluster.channels[0].plays
+        ],
+        [50; 3]
+    );
+    let history = library.history(&HistoryFilter::default()).unwrap().rows;
+    assert_eq!(
+        Vec::from_iter(history.iter().map(|row| row.song)),
+        [Some(root); 50]
+    );
+}
+
+#[test]
+fn an_id_with_no_play_and_no_audio_is_neither_listed_nor_counted() {
+    let library = Library::temporary().unwrap();
+    let (_, named) = (library.add(Kind::Music), library.add(Kind::Music));
+    library.rename(named, "Mine").unwrap();
+    library.flush().unwrap();
+    assert_eq!((ids(&library), library.song_count()), (vec![named.0], 1));
+}
+
+#[test]
+fn a_renamed_channel_keeps_its_plays_whether_saved_or_not() {
+    let library = Library::temporary().unwrap();
+    let gap = |channel: &str| {
+        let start = jiff::Timestamp::UNIX_EPOCH;
+        library.write_play(
+            None,
+            Some(Play {
+                end: Some(start),
+                ..Play::gap(channel.into(), start)
+            }),
+        );
+    };
+    gap("old");
+    library.flush().unwrap();
+    gap("old");
+    library.rename_channel("old", "new");
+    gap("old");
+    let rows = library.history(&HistoryFilter::default()).unwrap().rows;
+    assert_eq!(
+        Vec::from_iter(rows.iter().map(|row| row.channel.as_str())),
+        ["new", "new", "old"]
+    );
 }
 
 #[test]

@@ -1,7 +1,10 @@
 //! What the library learns from a piece once it is final.
 
 mod music;
+mod parts;
 mod talk;
+
+pub(super) use parts::Titled;
 
 use super::matches::{Claim, Stored};
 use super::notes::Notes;

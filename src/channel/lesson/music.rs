@@ -5,9 +5,9 @@
 use super::{Lesson, cropped};
 use crate::analysis::frames::{frames_in, seconds_of};
 use crate::channel::hints::WHOLE_SONG;
-use crate::channel::matches::{Claim, Stored, frame_at};
-use crate::channel::naming::{LEAST_PARTIAL_MATCH, SHORTEST_SONG};
-use crate::channel::stretch::{EDGE, were_neighbours};
+use crate::channel::matches::{Claim, Stored};
+use crate::channel::naming::SHORTEST_SONG;
+use crate::channel::stretch::{EDGE, may_be_parts};
 use crate::channel::{Frames, length, overlap};
 use crate::library::index::Lock;
 use crate::model::{Kind, SongId, Span};
@@ -18,10 +18,8 @@ const MISPLACED_CUT: u64 = frames_in(25.0);
 /// most songs.
 const PART_OF_TWO: u64 = frames_in(90.0);
 const TWO_SONGS: u64 = frames_in(300.0);
-/// Two parts of one song are usually this alike, and two songs hardly ever.
-const SAME_SOUND: f32 = 0.95;
 /// Bounds what a song with many edits costs on disk.
-const MOST_ALIASES: usize = 6;
+const MOST_RECORDINGS: usize = 7;
 
 /// The id that a play is filed under, and the hook if the song's sound was taken from this airing.
 pub struct Learned {
@@ -48,7 +46,7 @@ impl Lesson<'_> {
                 library.heard(learned.song, self.started);
                 return learned;
             }
-            best => self.mend(song, best, own, &mut learned),
+            _ => self.mend(song, claim, own, &mut learned),
         }
         library.merge(song, learned.song);
         for claim in self.claims.iter().filter(|claim| claim.kind == Kind::Music) {
@@ -61,36 +59,8 @@ impl Lesson<'_> {
         learned
     }
 
-    /// The song just before this piece, if the piece repeats parts of it: the cut between them was false.
-    pub fn first_part(&self) -> Option<SongId> {
-        let is_refrain = |claim: &&Claim| {
-            claim.best.as_ref().is_some_and(|(stored, lock)| {
-                let is_replay = frame_at(lock, 0.0).abs_diff(self.frames.start as i64) <= EDGE;
-                were_neighbours(&stored.take, &self.take()) && !is_replay
-            })
-        };
-        let songs = self.claims.iter().filter(|claim| claim.kind == Kind::Music);
-        songs
-            .filter(|claim| claim.covered >= LEAST_PARTIAL_MATCH)
-            .find(is_refrain)
-            .map(|claim| claim.song)
-    }
-
-    /// Stores this piece as the rest of `first_part`.
-    pub fn second_part(&self, first_part: SongId, own: Option<SongId>) -> Learned {
-        let library = self.library;
-        let so_far = library.song(first_part).map_or(0.0, |row| row.seconds);
-        let song = self.unrecorded(own);
-        let hook = self
-            .record(song)
-            .filter(|_| seconds_of(length(&self.frames)) > so_far);
-        library.merge(first_part, song);
-        library.lengthen(song, so_far + seconds_of(length(&self.frames)));
-        Learned { song, hook }
-    }
-
     /// The piece's own id if nothing is stored under it, else a new one.
-    fn unrecorded(&self, own: Option<SongId>) -> SongId {
+    pub(super) fn unrecorded(&self, own: Option<SongId>) -> SongId {
         let is_unused = |&own: &SongId| {
             self.library
                 .known(own)
@@ -100,31 +70,7 @@ impl Lesson<'_> {
             .unwrap_or_else(|| self.library.add(Kind::Music))
     }
 
-    /// Joins the two parts of a song that an outage came between. They share no audio, so it goes
-    /// by their titles or, where one has none, by their sound.
-    pub fn resume(&self, first_part: SongId, second_part: SongId) {
-        let library = self.library;
-        let is_fragment = |id| {
-            library
-                .known(id)
-                .is_some_and(|known| known.airings == 1 && !known.from_file)
-        };
-        let is_same = match library.title(first_part).zip(library.title(second_part)) {
-            Some((first, second)) => first == second,
-            None => {
-                let sounds = library
-                    .sound_of(first_part)
-                    .zip(library.sound_of(second_part));
-                sounds
-                    .is_some_and(|(first, second)| library.likeness(&first, &second) >= SAME_SOUND)
-            }
-        };
-        if is_same && is_fragment(first_part) && is_fragment(second_part) {
-            library.merge(first_part, second_part);
-        }
-    }
-
-    fn record(&self, id: SongId) -> Option<Span> {
+    pub(super) fn record(&self, id: SongId) -> Option<Span> {
         let acoustics = self.notes.acoustics(
             &self.frames,
             self.take(),
@@ -171,7 +117,7 @@ impl Lesson<'_> {
     fn mend(
         &self,
         song: SongId,
-        best: Option<&(Stored, Lock)>,
+        claim: Option<&Claim>,
         own: Option<SongId>,
         learned: &mut Learned,
     ) {
@@ -179,6 +125,7 @@ impl Lesson<'_> {
         let Some(row) = library.song(song).filter(|row| row.path.is_none()) else {
             return;
         };
+        let best = claim.and_then(|claim| claim.best.as_ref());
         let known_frames = frames_in(row.seconds);
         let speed = best.map_or(1.0, |(_, lock)| lock.speed);
         let frames = (length(&self.frames) as f64 * speed) as u64;
@@ -194,7 +141,12 @@ impl Lesson<'_> {
                 } else if added < 2 * EDGE && self.may_recut(stored, lock) {
                     self.trim(stored, &heard);
                 }
+                // In a song that repeats itself, the lock may be on another repeat and seem to
+                // leave much over.
+                let unmatched = length(&self.frames) - claim.map_or(0, |claim| claim.recorded);
                 added
+                    .min(unmatched)
+                    .max(frames.saturating_sub(known_frames))
             }
             _ => frames.saturating_sub(known_frames),
         };
@@ -204,8 +156,10 @@ impl Lesson<'_> {
             .filter(|claim| self.is_part_of(claim, song))
             .map(|claim| claim.covered)
             .sum::<u64>();
-        if added.saturating_sub(already_joined) > MISPLACED_CUT && row.aliases.len() < MOST_ALIASES
-        {
+        let has_room = library
+            .known(song)
+            .is_some_and(|known| known.recordings < MOST_RECORDINGS);
+        if added.saturating_sub(already_joined) > MISPLACED_CUT && has_room {
             learned.song = self.unrecorded(own);
             learned.hook = self.record(learned.song).filter(|_| frames > known_frames);
         }
@@ -261,7 +215,7 @@ impl Lesson<'_> {
             let are_fragments = !first.firm.end && !second.firm.start;
             let lies_within = overlap(&lock.frames, &other_lock.frames) > length(&lock.frames) / 2;
             let was_cut_falsely =
-                were_neighbours(first, second) && first.frames.min(second.frames) < WHOLE_SONG;
+                may_be_parts(stored, other) && first.frames.min(second.frames) < WHOLE_SONG;
             are_fragments || lies_within || was_cut_falsely
         };
         claim.covers(0.5, claim.length)

@@ -1,8 +1,8 @@
 //! An airing becomes final.
 
 use super::{Context, Run};
-use crate::channel::airing::Airing;
-use crate::channel::lesson::Lesson;
+use crate::channel::airing::{Airing, Before};
+use crate::channel::lesson::{Lesson, Titled};
 use crate::channel::matches::Target;
 use crate::channel::{ChannelEvent, Frames, length, overlap};
 use crate::library::{Edges, Label};
@@ -28,10 +28,18 @@ impl Run {
             };
             match (airing.kind, airing.song) {
                 (Kind::Music, Some(song)) => {
-                    // A title of its own speaks for a song of its own.
-                    let first_part = lesson.first_part().filter(|_| airing.named_by.is_none());
-                    let learned = match first_part {
-                        Some(first_part) => lesson.second_part(first_part, airing.own),
+                    let is_rest = |before: &Before| {
+                        let titled = match airing.named_by {
+                            Some(_) => Titled::Anew,
+                            None if context.titles.lasted_over(before.named_by, &frames) => {
+                                Titled::AsBefore
+                            }
+                            None => Titled::Not,
+                        };
+                        lesson.is_rest_of(before, song, titled)
+                    };
+                    let learned = match airing.before.filter(is_rest) {
+                        Some(before) => lesson.rest_of(&before, song, airing.own),
                         None => lesson.music(song, airing.own),
                     };
                     if let Some(own) = airing.own {
@@ -43,10 +51,6 @@ impl Run {
                     context
                         .titles
                         .settle(&frames, learned.song, airing.named_by, library);
-                    if let Some(first_part) = airing.after_break {
-                        lesson.resume(first_part, learned.song);
-                    }
-                    airing.after_break = airing.after_break.or(first_part);
                     hook = learned.hook;
                 }
                 (Kind::Spot, Some(spot)) => library.heard(spot, lesson.started),
@@ -60,13 +64,10 @@ impl Run {
                 _ => lesson.pool(),
             }
         }
-        context.broken_off = airing
-            .song
-            .filter(|_| airing.kind == Kind::Music && !firm.end);
         self.labels.push_back(Label {
             frames: frames.clone(),
             kind: airing.kind,
-            song: airing.song,
+            song: airing.song.map(|song| library.resolve(song)),
         });
         let segment = self.segment(airing, library);
         let at = |seconds| segment.start + Ticks::of_seconds(seconds);

@@ -17,7 +17,6 @@ impl Run {
         taken_titles: &mut Vec<u64>,
         context: &mut Context,
     ) {
-        airing.after_break = context.broken_off.filter(|_| !firm.start);
         let Context {
             library, titles, ..
         } = context;

@@ -3,7 +3,7 @@
 mod commit;
 mod identify;
 
-use super::airing::{self, Airing};
+use super::airing::{self, Airing, Before, Line};
 use super::clock::Clock;
 use super::matches::Matches;
 use super::naming::SHORTEST_SONG;
@@ -17,7 +17,7 @@ use crate::analysis::segments::{Hint, Piece, Segmenter};
 use crate::analysis::timbre::{FRAMES_PER_PROTOTYPE, PROTOTYPE_FRAMES, Prototype};
 use crate::library::votes::Poll;
 use crate::library::{Edges, Label, Library, TapeWriter};
-use crate::model::{Kind, SongId, Ticks, Voter};
+use crate::model::{Kind, Ticks, Voter};
 use std::collections::VecDeque;
 
 /// Identity, titles and the history are brought up to date this often, and at each new cut.
@@ -37,8 +37,8 @@ pub(super) struct Context {
     pub name: Option<String>,
     pub clock: Clock,
     pub titles: Titles,
-    /// The song that a short outage broke off.
-    pub broken_off: Option<SongId>,
+    /// The last final piece, if it is a song and no long outage came since.
+    pub before: Option<Before>,
     pub events: VecDeque<ChannelEvent>,
 }
 
@@ -57,6 +57,8 @@ pub(super) struct Run {
     new_spots: Vec<Frames>,
     /// Of the final pieces of the last few minutes.
     labels: VecDeque<Label>,
+    /// Of the last final piece.
+    last_line: Option<Line>,
     sound_blocks: u64,
     pub airings: Vec<Airing>,
     pub tally: Tally,
@@ -78,6 +80,7 @@ impl Run {
             sent_hints: Vec::new(),
             new_spots: Vec::new(),
             labels: VecDeque::new(),
+            last_line: None,
             sound_blocks: 0,
             airings: Vec::new(),
             tally: Tally::default(),
@@ -198,22 +201,23 @@ impl Run {
             std::mem::replace(&mut self.sound_blocks, self.notes.blocks()) != self.sound_blocks;
         let mut taken_titles = Vec::new();
         let count = airings.len();
+        let firm_at = |place: usize| Edges {
+            start: pieces[place].start_frame > 0,
+            end: place + 1 < count,
+        };
         for (place, airing) in airings.iter_mut().enumerate() {
-            let is_last = place + 1 == count;
-            let firm = Edges {
-                start: airing.frames.start > 0,
-                end: !is_last,
-            };
+            let firm = firm_at(place);
             self.identify(airing, firm, &mut taken_titles, context);
             airing.started = airing
                 .started
                 .or_else(|| context.clock.time_of(self.ticks(airing.frames.start)));
-            if context.name.is_some() && (is_revised || (sound_is_stale && is_last)) {
+            if context.name.is_some() && (is_revised || (sound_is_stale && !firm.end)) {
                 airing.sound = (airing.kind == Kind::Music)
                     .then(|| self.notes.sound(&airing.frames))
                     .flatten();
             }
         }
+        let mut before = context.before;
         for place in 0..count {
             let end = match airings.get(place + 1) {
                 Some(next) => next.started,
@@ -221,16 +225,18 @@ impl Run {
                     .then(|| context.clock.time_of(self.ticks(self.now())))
                     .flatten(),
             };
-            let airing = &mut airings[place];
+            let (airing, firm) = (&mut airings[place], firm_at(place));
+            airing.before = before;
             if place < committed {
-                let firm = Edges {
-                    start: airing.frames.start > 0,
-                    end: place + 1 < count,
-                };
                 self.commit(airing, firm, context);
             }
             if let Some(name) = &context.name {
                 airing.write_play(name, end, &context.library);
+            }
+            before = airing.as_before(!firm.end, &context.library);
+            if place < committed {
+                context.before = before;
+                self.last_line = airing.close_play(self.last_line.take(), &context.library);
             }
         }
         airings.drain(..committed);

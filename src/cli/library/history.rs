@@ -17,6 +17,7 @@ const PAGE_ROWS: usize = 50_000;
 pub struct Args {
     /// Only plays whose title or announcement holds all these words
     words: Vec<String>,
+    /// Only this channel, by its present name
     #[arg(long, value_name = "NAME")]
     channel: Option<String>,
     /// From then on: 12h, 2026-05-01, or an RFC 3339 time
@@ -65,17 +66,18 @@ pub fn run(
         limit: Some(PAGE_ROWS),
         ..HistoryFilter::default()
     };
+    let why_empty = if filter.channel.is_some() {
+        "no plays match. `tunewatch stations` lists the channels' names"
+    } else {
+        "no plays match. The history grows while `tunewatch` or `tunewatch serve` runs"
+    };
     loop {
         let Answer::History(rows) = ask(Request::History(filter.clone()))? else {
             return unexpected();
         };
-        let is_first = filter.offset == 0;
+        let is_first = filter.first_start.is_none();
         if is_first {
-            explain_if_empty(
-                &rows,
-                json || csv,
-                "no plays match. The history grows while `tunewatch` or `tunewatch serve` runs",
-            );
+            explain_if_empty(&rows, json || csv, why_empty);
         }
         if csv {
             io::stdout().write_all(&as_csv(&rows, is_first)?)?;
@@ -85,8 +87,17 @@ pub fn run(
         if rows.len() < PAGE_ROWS {
             return Ok(());
         }
-        filter.offset += PAGE_ROWS;
+        turn_page(&mut filter, &rows);
     }
+}
+
+/// Goes on from the last start in `rows`, since an offset alone would read all earlier pages again.
+fn turn_page(filter: &mut HistoryFilter, rows: &[PlayRow]) {
+    let last = rows.last().map(|row| row.start);
+    if std::mem::replace(&mut filter.first_start, last) != last {
+        filter.offset = 0;
+    }
+    filter.offset += rows.iter().filter(|row| Some(row.start) == last).count();
 }
 
 fn print(rows: &[PlayRow], json: bool) -> io::Result<()> {
@@ -144,6 +155,7 @@ fn as_csv(rows: &[PlayRow], with_heading: bool) -> Result<Vec<u8>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::library::Library;
     use crate::model::{Kind, SongId};
 
     #[test]
@@ -166,6 +178,25 @@ mod tests {
             90
         );
         assert!(parse_time("yesterday").is_err());
+    }
+
+    #[test]
+    fn pages_neither_repeat_nor_skip_plays_that_start_together() {
+        let library = Library::temporary().unwrap();
+        for (number, second) in [1, 2, 2, 2, 2, 2, 3, 4, 4].into_iter().enumerate() {
+            library.begin_gap(&number.to_string(), Timestamp::from_second(second).unwrap());
+        }
+        let mut filter = HistoryFilter {
+            limit: Some(2),
+            ..HistoryFilter::default()
+        };
+        let mut channels = String::new();
+        for _ in 0..5 {
+            let rows = library.plays(&filter).unwrap();
+            channels.extend(rows.iter().map(|row| row.channel.as_str()));
+            turn_page(&mut filter, &rows);
+        }
+        assert_eq!(channels, "012345678");
     }
 
     #[test]

@@ -31,6 +31,8 @@ pub struct Recording {
 pub struct Batch {
     pub songs: BTreeMap<SongId, Change>,
     pub recordings: BTreeMap<SongId, Option<Arc<Recording>>>,
+    /// Old and new names of channels, for the plays that are written already.
+    renames: Vec<(String, String)>,
     pub plays: BTreeMap<PlayId, Option<Play>>,
     pub events: VecDeque<(Timestamp, String)>,
     pub state: BTreeMap<&'static str, Value>,
@@ -40,15 +42,27 @@ impl Batch {
     pub fn is_empty(&self) -> bool {
         self.songs.is_empty()
             && self.recordings.is_empty()
+            && self.renames.is_empty()
             && self.plays.is_empty()
             && self.events.is_empty()
             && self.state.is_empty()
+    }
+
+    /// Moves a channel's plays, written or waiting, to a new name.
+    pub fn rename_channel(&mut self, old: &str, new: &str) {
+        for play in self.plays.values_mut().flatten() {
+            play.rename_channel(old, new);
+        }
+        self.renames.push((old.to_owned(), new.to_owned()));
     }
 
     /// Takes on the changes that came after these.
     pub fn append(&mut self, mut later: Self) {
         self.songs.append(&mut later.songs);
         self.recordings.append(&mut later.recordings);
+        for (old, new) in &later.renames {
+            self.rename_channel(old, new);
+        }
         self.plays.append(&mut later.plays);
         self.events.append(&mut later.events);
         self.state.append(&mut later.state);
@@ -106,6 +120,12 @@ impl Batch {
                 run("DELETE FROM codes WHERE song = ?", params![id])?;
             }
         }
+        for (old, new) in &self.renames {
+            run(
+                "UPDATE plays SET channel = ? WHERE channel = ?",
+                params![new, old],
+            )?;
+        }
         for (id, play) in &self.plays {
             match play {
                 Some(play) => run(
@@ -144,6 +164,21 @@ impl Batch {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_rename_reaches_the_plays_of_a_batch_that_failed() {
+        let gap = |channel: &str| Some(Play::gap(channel.into(), Timestamp::UNIX_EPOCH));
+        let (mut failed, mut later) = (Batch::default(), Batch::default());
+        failed.plays.insert(PlayId(1), gap("old"));
+        later.rename_channel("old", "new");
+        later.plays.insert(PlayId(2), gap("old"));
+        failed.append(later);
+        assert_eq!(
+            Vec::from_iter(failed.plays.into_values()),
+            [gap("new"), gap("old")]
+        );
+        assert_eq!(failed.renames, [("old".into(), "new".into())]);
+    }
 
     #[test]
     fn a_full_disk_costs_pooled_talk_before_songs_or_deletions() {

@@ -8,6 +8,7 @@ mod columns;
 pub mod load;
 pub mod plays;
 mod schema;
+pub mod search;
 
 pub use batch::{Batch, Recording};
 
@@ -121,15 +122,6 @@ impl Store {
         question(&self.questions.lock()).map_err(|error| self.error(&error))
     }
 
-    pub fn rename_channel(&self, old: &str, new: &str) -> Result<(), LibraryError> {
-        let sql = "UPDATE plays SET channel = ? WHERE channel = ?";
-        self.writer
-            .lock()
-            .execute(sql, [new, old])
-            .map(drop)
-            .map_err(|error| self.error(&error))
-    }
-
     /// A song's acoustic data, saved or not.
     pub fn recording(&self, id: SongId) -> Option<Arc<Recording>> {
         self.unsaved(id).unwrap_or_else(|| {
@@ -195,7 +187,7 @@ impl Store {
 
     /// Copies one consistent state of the library, while it goes on being written.
     pub fn backup(&self, to: &Path) -> Result<(), LibraryError> {
-        let failed = |cause: String| LibraryError::Storage {
+        let failed = |cause: String| LibraryError::Backup {
             path: to.to_owned(),
             cause,
         };
@@ -203,8 +195,9 @@ impl Store {
             return Err(LibraryError::Exists(to.to_owned()));
         }
         let folder = to.parent().unwrap_or(Path::new("."));
-        let copy =
-            tempfile::NamedTempFile::new_in(folder).map_err(|error| failed(error.to_string()))?;
+        // The whole error would name the draft, which the user never sees.
+        let copy = tempfile::NamedTempFile::new_in(folder)
+            .map_err(|error| failed(error.kind().to_string()))?;
         let copy_all = || {
             let mut target = Connection::open(copy.path())?;
             // In one step, since a copy in several starts again at each write.
