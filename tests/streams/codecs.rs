@@ -242,6 +242,19 @@ fn he_aac_is_analysed_from_its_core_and_heard_at_twice_that_rate() {
 }
 
 #[test]
+fn aac_plays_on_after_damage_that_reads_as_another_channel_layout() {
+    let mut items = demux(&encoded(&format!("-af pan=5.1|FL=c0|FR=c1 {AAC}")));
+    let whole = mono(&items);
+    let Item::Packets(packets) = &mut items[1] else {
+        unreachable!()
+    };
+    // A programme element that lists no channels, and the end of the block.
+    packets[5].bytes = b"\xa0\0\0\0\0\0\xe0"[..].into();
+    let later = whole.len() / 2;
+    assert!(fidelity(&mono(&items)[later..], &whole[later..]) > 15.0);
+}
+
+#[test]
 fn a_file_is_titled_by_its_tags_or_else_its_name() {
     assert_eq!(
         AudioFile::open(&file(VORBIS)).unwrap().title(),

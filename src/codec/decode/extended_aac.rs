@@ -4,7 +4,10 @@ use super::{Backend, mix};
 use crate::codec::{CodecError, Format};
 use rusty_aac::decode::Decoder;
 
-pub struct ExtendedAac(Decoder);
+pub struct ExtendedAac {
+    decoder: Decoder,
+    format: Format,
+}
 
 impl ExtendedAac {
     pub fn new(format: &Format) -> Result<Self, CodecError> {
@@ -15,17 +18,23 @@ impl ExtendedAac {
             config.ext_sample_rate = format.sample_rate;
             Decoder::with_stream_config(config)
         });
-        decoder.map(Self).or(Err(CodecError::Damaged("AAC header")))
+        Ok(Self {
+            decoder: decoder.or(Err(CodecError::Damaged("AAC header")))?,
+            format: format.clone(),
+        })
     }
 }
 
 impl Backend for ExtendedAac {
     fn decode(&mut self, packet: &[u8], channels: usize, output: &mut Vec<f32>) {
-        if let Ok(audio) = self.0.decode(packet, None)
+        if let Ok(audio) = self.decoder.decode(packet, None)
             && audio.channels > 0
         {
             let from = usize::from(audio.channels);
             mix::append(&audio.samples, from, &mix::WAV_ORDER, channels, output);
+        } else if let Ok(fresh) = Self::new(&self.format) {
+            // Damage may read as a new channel layout, which no later packet would fit.
+            *self = fresh;
         }
     }
 }
