@@ -117,11 +117,19 @@ mod tests {
     use clap::CommandFactory;
 
     #[test]
-    fn the_arguments_are_consistent_and_every_command_is_described() {
+    fn the_arguments_are_consistent_and_all_are_described() {
         Cli::command().debug_assert();
+        let mut bare = Vec::new();
         for command in Cli::command().get_subcommands() {
             assert!(command.get_about().is_some(), "{}", command.get_name());
+            let shown = command.get_arguments().filter(|arg| !arg.is_hide_set());
+            bare.extend(
+                shown
+                    .filter(|arg| arg.get_help().is_none())
+                    .map(|arg| format!("{} {}", command.get_name(), arg.get_id())),
+            );
         }
+        assert!(bare.is_empty(), "no help for {bare:?}");
     }
 
     #[test]

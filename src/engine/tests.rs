@@ -5,8 +5,9 @@ use super::feed::tests::{RATE, packets, panic_in_decoder};
 use super::feed::{Arrival, Feed};
 use super::*;
 use crate::codec::Format;
+use crate::model::Rating;
 use crate::playback::Clip;
-use crate::protocol::{Ask, ChannelState, Command, Message, RequestId, Target};
+use crate::protocol::{Alert, Ask, ChannelState, Command, Message, RequestId, Target};
 use crate::rewind::Samples;
 use crate::source::Title;
 use crate::synth::{Song, Style};
@@ -100,6 +101,39 @@ async fn a_song_saved_while_it_is_on_is_completed_once_its_cut_is_final() {
     let seconds = |file: std::fs::DirEntry| file.metadata().unwrap().len() as usize / (2 * SECOND);
     let lengths: Vec<_> = files.flatten().map(seconds).collect();
     assert!(matches!(lengths[..], [76..=84]), "{lengths:?}");
+}
+
+#[tokio::test]
+async fn a_liked_song_raises_no_alert_as_it_ends_on_a_relay_that_sees_the_cut_first() {
+    let mut rig = Rig::live(&["source", "relay"]).await;
+    let (liked, next) = (song(1, Style::Rock, 120.0), song(2, Style::Rock, 200.0));
+    // Spliced in mid-song, so that the sound alone is slow to show the cut. It airs again at 220 s.
+    let programme = [
+        &liked[..70 * SECOND],
+        &next[35 * SECOND..185 * SECOND],
+        &liked[..30 * SECOND],
+    ]
+    .concat();
+    let seconds: Vec<_> = programme.chunks(SECOND).collect();
+    let mut first_alert = None;
+    rig.air(0, seconds[0]);
+    for (second, pair) in seconds.windows(2).enumerate() {
+        if second == 50 {
+            let target = Target::Channel("source".into());
+            rig.call(Command::Rate(target, Some(Rating::Liked))).await;
+        } else if [0, 70].contains(&second) {
+            // Only the relay has titles, which tell it of the cut.
+            let title = Title::announced(&format!("Band - Track {second}"));
+            rig.feed(1).push(Arrival::Title(title));
+        }
+        rig.air(0, pair[1]);
+        rig.air(1, pair[0]);
+        let mut alerts = rig.engine.monitoring.raised.keys();
+        if alerts.any(|(_, alert)| *alert == Alert::Watch) {
+            first_alert.get_or_insert(second);
+        }
+    }
+    assert!(matches!(first_alert, Some(220..)), "{first_alert:?}");
 }
 
 #[tokio::test]
