@@ -7,8 +7,7 @@ pub const APPLICATION_ID: i32 = 0x7477_6368;
 
 /// Step `n` takes a library from format `n` to `n + 1`. A released step never changes.
 /// Clock times are milliseconds since 1970, UTC.
-pub const MIGRATIONS: &[&str] = &[
-    "
+pub const MIGRATIONS: &[&str] = &["
     CREATE TABLE state (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
     CREATE TABLE songs (
         id INTEGER PRIMARY KEY,
@@ -55,12 +54,11 @@ pub const MIGRATIONS: &[&str] = &[
         resumes INTEGER NOT NULL
     );
     CREATE INDEX plays_by_start ON plays (start);
+    CREATE INDEX plays_by_channel ON plays (channel, start);
     CREATE INDEX plays_by_song ON plays (song, channel) WHERE song IS NOT NULL AND NOT resumes;
     CREATE INDEX open_plays ON plays (channel) WHERE end IS NULL;
     CREATE TABLE events (id INTEGER PRIMARY KEY, time INTEGER NOT NULL, json TEXT NOT NULL);
-",
-    "CREATE INDEX plays_by_channel ON plays (channel, start)",
-];
+"];
 
 pub fn format(connection: &Connection) -> rusqlite::Result<usize> {
     let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
