@@ -148,11 +148,6 @@ impl Opener {
 
 /// Labels lie, so the first bytes decide.
 async fn sniff(response: &mut Response) -> Result<Body, SourceError> {
-    let is_binary = |start: &[u8]| {
-        let start = text::decode(start, "utf-8".parse().ok());
-        let start = start.trim_end_matches(['\0', '\x1a']);
-        start.contains(|c: char| c.is_ascii_control() && !c.is_ascii_whitespace())
-    };
     let start = response
         .peek(|bytes| bytes.len() >= SNIFF_BYTES || is_binary(bytes))
         .await?;
@@ -167,4 +162,14 @@ async fn sniff(response: &mut Response) -> Result<Body, SourceError> {
         .read_to_end("playlist", limits::PLAYLIST_BYTES)
         .await?;
     Ok(Body::Text(text::decode(&bytes, None)))
+}
+
+fn is_binary(start: &[u8]) -> bool {
+    let is_control = |c: char| c.is_ascii_control() && !c.is_ascii_whitespace();
+    let text = text::decode(start, "utf-8".parse().ok());
+    let text = text.trim_end_matches(['\0', '\x1a', char::REPLACEMENT_CHARACTER]);
+    // A stream that is joined anywhere may begin like UTF-16, whose decoding hides control bytes.
+    let is_garbled = text.starts_with(|c: char| !c.is_ascii())
+        && start.iter().any(|&byte| is_control(byte.into()));
+    is_garbled || text.contains(is_control)
 }

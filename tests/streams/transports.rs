@@ -82,6 +82,17 @@ async fn playlists_are_followed_whatever_their_label() {
 }
 
 #[tokio::test]
+async fn a_stream_that_begins_like_utf_16_is_audio() {
+    let server = Server::start();
+    // More than is sniffed, and no pair of these bytes is a control character.
+    let rest_of_frame = [0x1e, 0xf9, 0x75, 0xa0].repeat(600);
+    for mark in [[0xff, 0xfe], [0xfe, 0xff]] {
+        let stream = [&mark[..], &rest_of_frame, &encoded(MP3)].concat();
+        plays(&server.serve("/", stream), SECONDS).await;
+    }
+}
+
+#[tokio::test]
 async fn a_password_reaches_its_own_server_and_no_other() {
     let (own, other) = (Server::start(), Server::start());
     let [near, far] = [&own, &other].map(|server| server.serve("/stream", encoded(MP3)));
