@@ -70,9 +70,12 @@ pub(super) fn were_neighbours(a: &Take, b: &Take) -> bool {
 }
 
 /// Whether two songs may be the parts of one that a false cut divided. Parts are heard equally
-/// often: one that came back without the other is whole.
+/// often: one that came back without the other is whole. Until either comes back, one may still
+/// count twice, for having stood on both sides of the other.
 pub(super) fn may_be_parts(a: &Stored, b: &Stored) -> bool {
-    were_neighbours(&a.take, &b.take) && a.known.airings == b.known.airings
+    let is_new = |part: &Stored| part.known.airings as usize <= part.known.recordings;
+    were_neighbours(&a.take, &b.take)
+        && (a.known.airings == b.known.airings || is_new(a) && is_new(b))
 }
 
 impl Stretch<'_> {
@@ -160,5 +163,45 @@ impl Stretch<'_> {
         self.stored.take.origin.tape == next.stored.take.origin.tape
             && self.adjoins(next)
             && self.locks.iter().any(lines_up)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::library::{Edges, Known, Origin, TapeId};
+    use crate::model::SongId;
+
+    /// The `place`th piece of one tape.
+    fn piece(place: u32, airings: u32, recordings: usize) -> Stored {
+        let (id, frames) = (SongId(place), 1000);
+        let take = Take {
+            frames,
+            firm: Edges::default(),
+            origin: Origin {
+                tape: TapeId(1),
+                frame: i64::from(place) * frames as i64,
+            },
+        };
+        let known = Known {
+            song: id,
+            kind: Kind::Music,
+            take: Some(take),
+            recordings,
+            longest: frames,
+            airings,
+            titled: false,
+            settled: false,
+            from_file: false,
+        };
+        Stored { id, known, take }
+    }
+
+    #[test]
+    fn a_part_on_both_sides_of_another_has_not_come_back_alone() {
+        let middle = piece(2, 1, 1);
+        assert!(may_be_parts(&piece(1, 2, 2), &middle));
+        assert!(!may_be_parts(&piece(1, 2, 1), &middle));
+        assert!(!may_be_parts(&piece(4, 1, 1), &middle));
     }
 }
