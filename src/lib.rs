@@ -20,4 +20,5 @@ pub mod source;
 pub mod summary;
 pub mod synth;
 pub mod text;
+pub mod titles;
 pub mod tui;

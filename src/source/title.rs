@@ -1,18 +1,6 @@
-//! What stations put where a title belongs, made into "Artist - Title".
+//! What a station put where a title belongs.
 
-use crate::text;
-
-/// Whole titles with which advert servers mark their breaks.
-const ADVERT_TITLES: [&str; 6] = [
-    "advert",
-    "advertisement",
-    "commercial break",
-    "ad break",
-    "adbreak",
-    "spot block",
-];
-/// AdsWizz's marker, which some encoders send as the title.
-const ADVERT_PREFIX: &str = "adwtag";
+use crate::titles::{self, Habits, Reading};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Title {
@@ -24,54 +12,10 @@ pub struct Title {
 
 impl Title {
     pub fn announced(raw: &str) -> Self {
-        let raw = html_escape::decode_html_entities(raw);
-        let text = match (
-            field(&raw, "text"),
-            field(&raw, "title"),
-            field(&raw, "artist"),
-        ) {
-            (Some((before, song)), ..) => text::song_title(Some(trim_dash(before)), Some(song)),
-            (None, None, None) => Some(text::clean(&raw)),
-            (None, song, artist) => {
-                text::song_title(artist.map(|found| found.1), song.map(|found| found.1))
-            }
-        };
-        let text = trim_dash(&text.unwrap_or_default()).to_owned();
-        let lower = text.to_lowercase();
-        let advert = raw.replace('\\', "").contains("song_spot=\"T\"")
-            || lower.starts_with(ADVERT_PREFIX)
-            || lower.split(" - ").all(|part| ADVERT_TITLES.contains(&part));
+        let titles::Unpacked { text, advert } = titles::unpack(raw);
+        let advert = advert || Habits::default().read(&text) == Reading::Advert;
         Self { text, advert }
     }
-}
-
-/// Drops the separator that is left when an artist or a title is missing.
-fn trim_dash(text: &str) -> &str {
-    let text = text.trim();
-    let text = text
-        .strip_prefix("- ")
-        .or(text.strip_suffix(" -"))
-        .unwrap_or(text);
-    if text == "-" { "" } else { text }
-}
-
-/// What comes before `key="value"`, and the value. Quotes inside it are seldom escaped, so it ends
-/// at a quote that precedes another key or the end.
-fn field<'a>(raw: &'a str, key: &str) -> Option<(&'a str, &'a str)> {
-    let opening = format!("{key}=\"");
-    let starts_word = |at: usize| !raw[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_');
-    let (start, _) = raw
-        .match_indices(&opening)
-        .find(|&(at, _)| starts_word(at))?;
-    let rest = &raw[start + opening.len()..];
-    let end = rest.match_indices('"').map(|(at, _)| at).find(|&at| {
-        let after = rest[at + 1..].trim_start_matches([' ', ',', ';']);
-        after.is_empty()
-            || after
-                .trim_start_matches(|c: char| c.is_alphanumeric() || c == '_')
-                .starts_with('=')
-    });
-    Some((&raw[..start], &rest[..end.unwrap_or(rest.len())]))
 }
 
 #[cfg(test)]
