@@ -3,6 +3,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::thread::JoinHandle;
@@ -61,6 +62,7 @@ fn append(path: &Path, line: &[u8], most_bytes: u64) -> io::Result<()> {
     File::options()
         .create(true)
         .append(true)
+        .mode(0o600)
         .open(path)?
         .write_all(line)
 }

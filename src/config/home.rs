@@ -1,10 +1,10 @@
-//! The folders of one installation, and the lock that makes one process its library's writer.
+//! The folders of one installation, which only their owner may read.
 
 use super::ConfigError;
 use directories::{ProjectDirs, UserDirs};
-use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
-use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::fs::{self, DirBuilder, Permissions};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,7 +51,7 @@ impl Home {
     }
 
     pub fn make_settings_folder(&self) -> Result<(), ConfigError> {
-        fs::create_dir_all(&self.config).map_err(ConfigError::at(&self.config))
+        make_private_folder(&self.config).map_err(ConfigError::at(&self.config))
     }
 
     pub fn stations(&self) -> PathBuf {
@@ -72,6 +72,11 @@ impl Home {
         self.data.join("audio")
     }
 
+    /// The folder in which `restore` keeps what it replaces.
+    pub fn replaced(&self) -> PathBuf {
+        self.data.join("replaced")
+    }
+
     pub fn log(&self) -> PathBuf {
         self.data.join("tunewatch.log")
     }
@@ -86,65 +91,80 @@ impl Home {
         self.run().join("socket")
     }
 
-    fn run(&self) -> PathBuf {
-        self.data.join("run")
-    }
-
-    /// Takes the right to write the library, or gives `None` while another process has it.
-    pub fn try_lock(&self) -> Result<Option<HomeLock>, ConfigError> {
-        let (mut file, path) = self.lock_file("lock")?;
-        match file.try_lock() {
-            Ok(()) => {
-                // Only `stop` reads the id, and a full disk must not keep the engine from starting.
-                let _ = file
-                    .set_len(0)
-                    .and_then(|()| write!(file, "{}", std::process::id()));
-                Ok(Some(HomeLock { _file: file }))
-            }
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(ConfigError::at(&path)(error)),
+    /// Takes from other users the right to read what an older version, or the umask, left open.
+    /// What cannot be changed, as in a read-only home, stays as it is.
+    pub fn make_private(&self) {
+        let in_data = ["db", "db-wal", "db-shm"].map(|end| self.library().with_extension(end));
+        let others = [
+            self.config.clone(),
+            self.data.clone(),
+            self.settings(),
+            self.stations(),
+            self.audio(),
+            self.run(),
+            self.log(),
+            self.log().with_extension("log.old"),
+        ];
+        for path in others.iter().chain(&in_data) {
+            let _ = close_to_others(path);
         }
     }
 
-    /// The id of the process that took the lock last.
-    pub fn lock_holder(&self) -> Option<i32> {
-        fs::read_to_string(self.run().join("lock"))
-            .ok()?
-            .parse()
-            .ok()
+    /// The mode of `run` guards the socket from the moment it is bound, whatever the umask.
+    pub(super) fn make_folders(&self) -> Result<(), ConfigError> {
+        let run = self.run();
+        make_private_folder(&run).map_err(ConfigError::at(&run))?;
+        self.make_private();
+        Ok(())
     }
 
-    /// Waits for the right to rewrite the settings or the stations.
-    pub(super) fn lock_for_editing(&self) -> Result<HomeLock, ConfigError> {
-        let (file, path) = self.lock_file("editing")?;
-        file.lock().map_err(ConfigError::at(&path))?;
-        Ok(HomeLock { _file: file })
+    /// The folder of the library and all that goes with it.
+    pub fn data(&self) -> &Path {
+        &self.data
     }
 
-    fn lock_file(&self, name: &str) -> Result<(File, PathBuf), ConfigError> {
-        let folder = self.run();
-        make_private_folder(&folder).map_err(ConfigError::at(&folder))?;
-        let path = folder.join(name);
-        let file = File::options()
-            .create(true)
-            .truncate(false)
-            .write(true)
-            .open(&path);
-        Ok((file.map_err(ConfigError::at(&path))?, path))
+    pub(super) fn run(&self) -> PathBuf {
+        self.data.join("run")
     }
 }
 
-/// The folder's mode guards the socket from the moment it is bound, whatever the umask.
 fn make_private_folder(folder: &Path) -> io::Result<()> {
-    DirBuilder::new()
-        .recursive(true)
-        .mode(0o700)
-        .create(folder)?;
-    fs::set_permissions(folder, Permissions::from_mode(0o700))
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)
 }
 
-/// Held until dropped, or until the process dies in any way.
-#[derive(Debug)]
-pub struct HomeLock {
-    _file: File,
+/// Spares what is someone else's, and folders such as `/tmp` that are marked as everyone's.
+fn close_to_others(path: &Path) -> io::Result<()> {
+    const STICKY: u32 = 0o1000;
+    const OTHERS: u32 = 0o077;
+    let found = path.metadata()?;
+    let is_ours = found.uid() == rustix::process::geteuid().as_raw() && found.mode() & STICKY == 0;
+    if is_ours && found.mode() & OTHERS != 0 {
+        fs::set_permissions(path, Permissions::from_mode(found.mode() & !OTHERS))?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn mode(path: &Path) -> u32 {
+        path.metadata().unwrap().mode() & 0o7777
+    }
+
+    #[test]
+    fn an_open_home_is_closed_but_a_folder_for_everyone_is_not() {
+        for (before, after) in [(0o755, 0o700), (0o1777, 0o1777)] {
+            let folder = tempfile::tempdir().unwrap();
+            let home = Home::at(folder.path());
+            fs::set_permissions(&folder, Permissions::from_mode(before)).unwrap();
+            for file in [home.library(), home.log()] {
+                fs::write(&file, "").unwrap();
+                fs::set_permissions(&file, Permissions::from_mode(0o644)).unwrap();
+            }
+            home.try_lock().unwrap();
+            assert_eq!(mode(folder.path()), after);
+            assert_eq!([mode(&home.library()), mode(&home.log())], [0o600; 2]);
+        }
+    }
 }

@@ -2,10 +2,12 @@
 
 mod document;
 mod home;
+mod lock;
 mod settings;
 mod stations;
 
 pub use document::ConfigError;
-pub use home::{Home, HomeLock};
+pub use home::Home;
+pub use lock::{HomeLock, Turn};
 pub use settings::*;
 pub use stations::{Entry, Origin, Stations, find_name};
