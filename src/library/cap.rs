@@ -5,15 +5,10 @@ use super::catalogue::Catalogue;
 use crate::analysis::frames::frames_in;
 use crate::model::SongId;
 
-const MOST_SONGS: usize = 50_000;
-/// A song takes about 10 kB of memory, so this gives the library a sixth of a small machine.
-const MEMORY_BYTES_PER_SONG: u64 = 64 << 10;
+/// The same on every machine, so that moving a library to a smaller one costs no song.
+pub(super) const MOST_SONGS: usize = 50_000;
 /// Adverts come round within hours, even when twenty stations fill the pool.
 const POOL_FRAMES: u64 = frames_in(12.0 * 3600.0);
-
-pub(super) fn default_for(memory_bytes: u64) -> usize {
-    MOST_SONGS.min((memory_bytes / MEMORY_BYTES_PER_SONG) as usize)
-}
 
 /// A crash during a first airing leaves a song with no audio: only the history needs it.
 pub(super) fn retire_unfinished(catalogue: &mut Catalogue) {

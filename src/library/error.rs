@@ -2,7 +2,7 @@
 
 use crate::model::SongId;
 use rusqlite::ErrorCode;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Debug, thiserror::Error)]
 pub enum LibraryError {
@@ -17,15 +17,17 @@ pub enum LibraryError {
         known: usize,
     },
     #[error(
-        "the library {} is damaged ({cause}) and was left as it is. Restore a backup, or move the \
-         file away to start afresh",
+        "the library {} is damaged ({cause}) and was left as it is. `tunewatch restore FILE` puts a \
+         backup in its place; moving the file away starts afresh",
         path.display()
     )]
     Damaged { path: PathBuf, cause: String },
     #[error("cannot use the library {}: {cause}. Check the disk's free space and the file's permissions", path.display())]
     Storage { path: PathBuf, cause: String },
-    #[error("cannot write the backup {}: {cause}. Choose a place with room that you can write to", path.display())]
-    Backup { path: PathBuf, cause: String },
+    #[error("cannot write {}: {cause}. Check that there is room, and that you may write there", path.display())]
+    Unwritten { path: PathBuf, cause: String },
+    #[error("the library is not open for writing in this process")]
+    ReadOnly,
     #[error("{} already exists. Choose another name", .0.display())]
     Exists(PathBuf),
     #[error("there is no song {0}. `tunewatch songs` lists them")]
@@ -37,13 +39,40 @@ pub enum LibraryError {
 }
 
 impl LibraryError {
-    pub(super) fn of_sqlite(path: PathBuf, error: &rusqlite::Error) -> Self {
-        let cause = error.to_string();
-        match error.sqlite_error_code() {
+    /// Sorts what SQLite says of the library at `path`.
+    pub(super) fn at(path: &Path) -> impl Fn(rusqlite::Error) -> Self {
+        move |error| match error.sqlite_error_code() {
             // No code: a value of the wrong type. `Unknown`: a table or column is missing.
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown)
-            | None => Self::Damaged { path, cause },
-            Some(_) => Self::Storage { path, cause },
+            | None => Self::damaged(path, &error.to_string()),
+            Some(_) => Self::Storage {
+                path: path.to_owned(),
+                cause: error.to_string(),
+            },
+        }
+    }
+
+    /// Without the advice, to go into another sentence.
+    pub(super) fn cause(&self) -> String {
+        match self {
+            Self::Damaged { cause, .. }
+            | Self::Storage { cause, .. }
+            | Self::Unwritten { cause, .. } => cause.clone(),
+            other => other.to_string(),
+        }
+    }
+
+    pub(super) fn damaged(path: &Path, cause: &str) -> Self {
+        Self::Damaged {
+            path: path.to_owned(),
+            cause: crate::text::clean(cause),
+        }
+    }
+
+    pub(super) fn unwritten(path: &Path, cause: impl ToString) -> Self {
+        Self::Unwritten {
+            path: path.to_owned(),
+            cause: cause.to_string(),
         }
     }
 }

@@ -24,6 +24,7 @@ pub use error::LibraryError;
 pub use learning::Known;
 pub use play::{Play, PlayId};
 pub use song::{Acoustics, Edges, Origin, Take, TapeId, TitleSource};
+pub use store::{Draft, files_of, is_outdated, marks_of};
 pub use tape::{Label, Located, Tape, TapeWriter};
 
 use crate::analysis::likeness::Sound;
@@ -49,7 +50,7 @@ pub struct LibraryOptions {
 impl Default for LibraryOptions {
     fn default() -> Self {
         Self {
-            max_songs: cap::default_for(crate::rewind::machine_memory()),
+            max_songs: cap::MOST_SONGS,
         }
     }
 }
@@ -83,7 +84,16 @@ struct Shared {
 impl Library {
     /// Opens the library at `path`, or starts one. A newer or damaged one is refused untouched.
     pub fn open(path: &Path, options: LibraryOptions) -> Result<Self, LibraryError> {
-        Self::open_in(path, options, None)
+        Self::load(Store::open(path)?, options, true, None)
+    }
+
+    /// The library as it is saved, for questions. This takes no lock and changes nothing on disk.
+    /// It recognises no audio unless it is opened `with_index`, which takes far longer.
+    ///
+    /// A process that has the library open to write must ask that one instead.
+    pub fn open_to_read(path: &Path, with_index: bool) -> Result<Self, LibraryError> {
+        let store = Store::open_to_read(path)?;
+        Self::load(store, LibraryOptions::default(), with_index, None)
     }
 
     /// An empty library that leaves no trace.
@@ -93,15 +103,20 @@ impl Library {
             cause: error.to_string(),
         })?;
         let path = folder.path().join("library.sqlite");
-        Self::open_in(&path, LibraryOptions::default(), Some(folder))
+        Self::load(
+            Store::open(&path)?,
+            LibraryOptions::default(),
+            true,
+            Some(folder),
+        )
     }
 
-    fn open_in(
-        path: &Path,
+    fn load(
+        store: Store,
         options: LibraryOptions,
+        with_index: bool,
         folder: Option<tempfile::TempDir>,
     ) -> Result<Self, LibraryError> {
-        let store = Store::open(path)?;
         let loaded = store.ask(load::all)?;
         let mut catalogue = Catalogue::new(loaded.songs, loaded.last_song_id);
         let (mut index, mut sounds, mut ballots) =
@@ -111,7 +126,9 @@ impl Library {
                 let Some(song) = catalogue.get(id) else {
                     return;
                 };
-                index.add(RecordingId(id.0), profile.keys);
+                if with_index {
+                    index.add(RecordingId(id.0), profile.keys);
+                }
                 if song.kind != crate::model::Kind::Music {
                     return;
                 }

@@ -3,7 +3,8 @@
 use super::catalogue::Catalogue;
 use super::space::Space;
 use super::store::state;
-use super::{Library, LibraryError, Shared};
+use super::{Draft, Library, LibraryError, Shared};
+use crate::model::Marks;
 use jiff::Timestamp;
 use std::path::Path;
 use std::sync::Arc;
@@ -100,11 +101,31 @@ impl Library {
         self.shared.store.failure()
     }
 
+    /// A mishap with the library's file that was put right. Each is given once.
+    pub fn take_notice(&self) -> Option<String> {
+        self.shared.store.take_notice()
+    }
+
+    /// What tells this library's songs from those of any other.
+    pub fn marks(&self) -> Marks {
+        self.shared.store.marks().clone()
+    }
+
+    /// A consistent copy that can become the file `target`, even if the library's disk is full.
+    pub fn draft(&self, target: &Path) -> Result<Draft, LibraryError> {
+        self.flush().ok();
+        self.shared.store.draft(target)
+    }
+
     /// Writes a consistent copy to `to`, which must not exist.
     pub fn backup(&self, to: &Path) -> Result<(), LibraryError> {
-        // On a full disk, a copy of what is saved is still worth having.
-        self.flush().ok();
-        self.shared.store.backup(to)
+        self.draft(to)?.keep_as_new()
+    }
+
+    /// Lets go of the file at once, for another process to take. What was not saved is dropped,
+    /// and a later [`Self::flush`] with anything to write fails with [`LibraryError::ReadOnly`].
+    pub fn abandon(&self) -> Result<(), LibraryError> {
+        self.shared.store.close()
     }
 
     /// Reads the whole file and reports any damage.

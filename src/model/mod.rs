@@ -1,8 +1,10 @@
 //! The words that every other module shares: ids, kinds, time, and the rows that users see.
 
+mod marks;
 mod rows;
 mod time;
 
+pub use marks::{Mark, Marks};
 pub use rows::*;
 pub use time::{Span, Ticks};
 

@@ -5,18 +5,25 @@
 
 mod batch;
 mod columns;
+mod connections;
+mod draft;
+mod file;
 pub mod load;
+mod marks;
 pub mod plays;
 mod schema;
 pub mod search;
 
 pub use batch::{Batch, Recording};
+pub use draft::Draft;
+pub use file::{files_of, is_outdated, marks_of};
 
 use super::error::LibraryError;
 use crate::analysis::recognition::Code;
-use crate::model::SongId;
+use crate::model::{Marks, SongId};
+use connections::{Connections, Place};
 use parking_lot::{Mutex, MutexGuard};
-use rusqlite::{Connection, OpenFlags, OptionalExtension, Row};
+use rusqlite::{Connection, OptionalExtension, Row};
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -25,15 +32,13 @@ use std::sync::Arc;
 /// Names in the `state` table.
 pub mod state {
     pub const LAST_SONG_ID: &str = "last song id";
+    pub const MARKS: &str = "marks";
     pub const ALIVE: &str = "alive";
     pub const SPACE: &str = "space";
     pub const LISTENED: &str = "listened";
 }
 
-/// A library up to this size is checked page by page when it opens; a larger one only as it is
-/// read, since it must be ready within a second. `check` covers any size.
-const CHECKED_AT_START_BYTES: u64 = 32 << 20;
-
+type Writer = (Connection, Place);
 type Recordings = BTreeMap<SongId, Option<Arc<Recording>>>;
 
 pub struct Store {
@@ -41,44 +46,43 @@ pub struct Store {
     // Declared before the writer, which must close last to fold the log into the file.
     codes: Mutex<Connection>,
     questions: Mutex<Connection>,
-    writer: Mutex<Connection>,
+    writer: Mutex<Writer>,
+    marks: Marks,
     waiting: Mutex<Batch>,
     /// The recordings of the batch that is being written, which must stay readable.
     in_flight: Mutex<Recordings>,
     failure: Mutex<Option<String>>,
+    /// The latest mishap that was put right, until it has been told.
+    notice: Mutex<Option<String>>,
 }
 
 impl Store {
-    pub fn open(path: &Path) -> Result<Self, LibraryError> {
-        let failed = |error| LibraryError::of_sqlite(path.to_owned(), &error);
-        let reader = || Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY);
-        if let Some(size) = path
-            .metadata()
-            .ok()
-            .map(|file| file.len())
-            .filter(|&size| size > 0)
-        {
-            vet(
-                path,
-                &reader().map_err(failed)?,
-                size <= CHECKED_AT_START_BYTES,
-            )?;
-        }
-        let mut writer = Connection::open(path).map_err(failed)?;
-        // NORMAL survives a crash whole, and a power cut but for the last batches.
-        let settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-                        PRAGMA journal_size_limit = 8388608";
-        writer.execute_batch(settings).map_err(failed)?;
-        schema::migrate(&mut writer, schema::MIGRATIONS).map_err(failed)?;
+    fn new(path: &Path, connections: Connections) -> Result<Self, LibraryError> {
+        let marks = marks::begin_run(&connections.questions).map_err(LibraryError::at(path))?;
+        let [path, ..] = files_of(path);
         Ok(Self {
-            path: path.to_owned(),
-            codes: Mutex::new(reader().map_err(failed)?),
-            questions: Mutex::new(reader().map_err(failed)?),
-            writer: Mutex::new(writer),
+            path,
+            codes: Mutex::new(connections.codes),
+            questions: Mutex::new(connections.questions),
+            writer: Mutex::new((connections.writer, connections.place)),
+            marks,
             waiting: Mutex::default(),
             in_flight: Mutex::default(),
             failure: Mutex::default(),
+            notice: Mutex::default(),
         })
+    }
+
+    pub fn open(path: &Path) -> Result<Self, LibraryError> {
+        Self::new(path, Connections::to_write(path)?)
+    }
+
+    pub fn open_to_read(path: &Path) -> Result<Self, LibraryError> {
+        Self::new(path, Connections::to_read(path)?)
+    }
+
+    pub fn marks(&self) -> &Marks {
+        &self.marks
     }
 
     pub fn waiting(&self) -> MutexGuard<'_, Batch> {
@@ -94,11 +98,7 @@ impl Store {
             std::mem::take(&mut *waiting)
         };
         complete(&mut batch);
-        let written = if batch.is_empty() {
-            Ok(())
-        } else {
-            batch.write(&mut writer)
-        };
+        let written = self.write(&mut batch, &mut writer);
         let mut waiting = self.waiting();
         if written.is_err() {
             batch.append(std::mem::take(&mut waiting));
@@ -106,8 +106,54 @@ impl Store {
             *waiting = batch;
         }
         self.in_flight.lock().clear();
-        *self.failure.lock() = written.as_ref().err().map(ToString::to_string);
-        written.map_err(|error| self.error(&error))
+        drop(waiting);
+        // Also after a failure: a stand-in that has filled up can only go on from the disk.
+        let saved = self.keep_on_disk(&mut writer).and(written);
+        *self.failure.lock() = saved.as_ref().err().map(LibraryError::cause);
+        saved
+    }
+
+    fn write(&self, batch: &mut Batch, (db, place): &mut Writer) -> Result<(), LibraryError> {
+        if batch.is_empty() {
+            return Ok(());
+        }
+        if *place == Place::ReadOnly {
+            return Err(LibraryError::ReadOnly);
+        }
+        // A new id and its mark are saved together.
+        if batch.state.contains_key(state::LAST_SONG_ID) {
+            batch
+                .state
+                .insert(state::MARKS, self.marks.to_bytes().into());
+        }
+        batch.write(db).map_err(LibraryError::at(&self.path))
+    }
+
+    fn keep_on_disk(&self, writer: &mut Writer) -> Result<(), LibraryError> {
+        let (db, place) = &mut *writer;
+        if *place != Place::ReadOnly && !place.is_at(&self.path) {
+            let (connections, notice) = place.write_out(db, &self.path)?;
+            self.reconnect(writer, connections);
+            *self.notice.lock() = notice;
+        }
+        Ok(())
+    }
+
+    fn reconnect(&self, writer: &mut Writer, connections: Connections) {
+        *self.codes.lock() = connections.codes;
+        *self.questions.lock() = connections.questions;
+        *writer = (connections.writer, connections.place);
+    }
+
+    /// Lets go of the file at once. Nothing more is read or written.
+    pub fn close(&self) -> Result<(), LibraryError> {
+        let closed = Connections::closed().map_err(LibraryError::at(&self.path))?;
+        self.reconnect(&mut self.writer.lock(), closed);
+        Ok(())
+    }
+
+    pub fn take_notice(&self) -> Option<String> {
+        self.notice.lock().take()
     }
 
     /// Why the last write failed, if it did.
@@ -119,7 +165,7 @@ impl Store {
         &self,
         question: impl FnOnce(&Connection) -> rusqlite::Result<T>,
     ) -> Result<T, LibraryError> {
-        question(&self.questions.lock()).map_err(|error| self.error(&error))
+        question(&self.questions.lock()).map_err(LibraryError::at(&self.path))
     }
 
     /// A song's acoustic data, saved or not.
@@ -177,81 +223,26 @@ impl Store {
         let row = db
             .prepare_cached(sql)
             .and_then(|mut query| query.query_row([id], read).optional());
-        row.inspect_err(|error| tracing::warn!("{}", self.error(error)))
+        row.map_err(LibraryError::at(&self.path))
+            .inspect_err(|error| tracing::warn!("{error}"))
             .ok()?
     }
 
     pub fn check(&self) -> Result<(), LibraryError> {
-        vet(&self.path, &self.questions.lock(), true)
+        file::vet(&self.path, &self.questions.lock(), true).map(drop)
     }
 
-    /// Copies one consistent state of the library, while it goes on being written.
-    pub fn backup(&self, to: &Path) -> Result<(), LibraryError> {
-        let failed = |cause: String| LibraryError::Backup {
-            path: to.to_owned(),
-            cause,
-        };
-        if to.symlink_metadata().is_ok() {
-            return Err(LibraryError::Exists(to.to_owned()));
+    /// A copy for `target`, with the changes that could not be saved here.
+    pub fn draft(&self, target: &Path) -> Result<Draft, LibraryError> {
+        // Changes that wait fit only the state that they were to be written to.
+        let unsaved = self.failure().map(|_| self.writer.lock());
+        let mut draft = Draft::copy(&self.questions.lock(), &self.path, target)?;
+        if unsaved.is_some() {
+            let written = self.waiting().write(&mut draft.db);
+            written.map_err(|error| draft.failure(error))?;
         }
-        let folder = to.parent().unwrap_or(Path::new("."));
-        // The whole error would name the draft, which the user never sees.
-        let copy = tempfile::NamedTempFile::new_in(folder)
-            .map_err(|error| failed(error.kind().to_string()))?;
-        let copy_all = || {
-            let mut target = Connection::open(copy.path())?;
-            // In one step, since a copy in several starts again at each write.
-            rusqlite::backup::Backup::new(&self.questions.lock(), &mut target)?.step(-1)
-        };
-        match copy_all().map_err(|error| failed(error.to_string()))? {
-            rusqlite::backup::StepResult::Done => copy
-                .persist_noclobber(to)
-                .map(drop)
-                .map_err(|error| failed(error.to_string())),
-            _ => Err(failed("the library is busy".into())),
-        }
+        Ok(draft)
     }
-
-    fn error(&self, error: &rusqlite::Error) -> LibraryError {
-        LibraryError::of_sqlite(self.path.clone(), error)
-    }
-}
-
-/// Refuses what is no library, a newer one or, if `thorough`, one with any damaged page.
-fn vet(path: &Path, db: &Connection, thorough: bool) -> Result<(), LibraryError> {
-    let failed = |error| LibraryError::of_sqlite(path.to_owned(), &error);
-    let damaged = |cause: &str| LibraryError::Damaged {
-        path: path.to_owned(),
-        cause: crate::text::clean(cause),
-    };
-    let number = |sql| {
-        db.query_row(sql, [], |row| row.get::<_, i32>(0))
-            .map_err(failed)
-    };
-    let is_blank = number("SELECT count(*) FROM sqlite_schema")? == 0;
-    if !is_blank && number("PRAGMA application_id")? != schema::APPLICATION_ID {
-        return Err(damaged("it is another program's database"));
-    }
-    let (found, known) = (
-        schema::format(db).map_err(failed)?,
-        schema::MIGRATIONS.len(),
-    );
-    if found > known {
-        return Err(LibraryError::Newer {
-            path: path.to_owned(),
-            found,
-            known,
-        });
-    }
-    if thorough {
-        let verdict: String = db
-            .query_row("PRAGMA quick_check(1)", [], |row| row.get(0))
-            .map_err(failed)?;
-        if verdict != "ok" {
-            return Err(damaged(&verdict));
-        }
-    }
-    Ok(())
 }
 
 fn codes_in(bytes: &[u8], positions: Range<usize>) -> impl Iterator<Item = Code> {
