@@ -103,13 +103,32 @@ pub fn song_title(artist: Option<&str>, title: Option<&str>) -> Option<String> {
     (!parts.is_empty()).then(|| clean(&parts.join(" - ")))
 }
 
-/// Keeps a spreadsheet from running a cell as a formula.
+/// Keeps a spreadsheet from running a cell as a formula. In much of the world a spreadsheet
+/// splits a CSV file at semicolons, so what follows one may start a cell too.
 pub fn spreadsheet_safe(cell: &str) -> Cow<'_, str> {
-    if cell.starts_with(['=', '+', '-', '@', '\t', '\r']) {
-        format!("'{cell}").into()
-    } else {
-        cell.into()
+    let pieces = || cell.split_inclusive(CELL_ENDS);
+    if !pieces().any(is_formula) {
+        return cell.into();
     }
+    let guarded = pieces().flat_map(|piece| [if is_formula(piece) { "'" } else { "" }, piece]);
+    guarded.collect()
+}
+
+/// Undoes [`spreadsheet_safe`].
+pub fn from_spreadsheet(cell: &str) -> String {
+    let pieces = cell.split_inclusive(CELL_ENDS);
+    let bare = pieces.map(|piece| match piece.strip_prefix('\'') {
+        Some(rest) if is_formula(rest) => rest,
+        _ => piece,
+    });
+    bare.collect()
+}
+
+const CELL_ENDS: [char; 4] = [';', '\t', '\r', '\n'];
+
+fn is_formula(text: &str) -> bool {
+    text.trim_start_matches([' ', '"'])
+        .starts_with(['=', '+', '-', '@'])
 }
 
 /// Words that must all occur, in any order and letter case.
@@ -158,6 +177,18 @@ mod tests {
         assert_eq!(decode(&russian, None), "Кино - Группа крови");
         assert_eq!(decode(b"\xff\xfeh\0i\0", None), "hi");
         assert_eq!(decode(b"\xe9", "koi8-r".parse().ok()), "И");
+    }
+
+    #[test]
+    fn no_piece_of_a_cell_is_a_formula() {
+        for (cell, safe) in [
+            ("Artist;=1+1;x", "Artist;'=1+1;x"),
+            ("@a; \"-b\t+c", "'@a;' \"-b\t'+c"),
+            ("A - B; 'c", "A - B; 'c"),
+        ] {
+            assert_eq!(spreadsheet_safe(cell), safe);
+            assert_eq!(from_spreadsheet(safe), cell);
+        }
     }
 
     #[test]

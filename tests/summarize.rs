@@ -39,7 +39,15 @@ fn the_wav_holds_the_parts_that_are_listed() {
     let song = add_song(&home, "song.wav", 110.0);
     let original = read_wav(&home, "song.wav");
     for method in ["hook", "tempo", "cluster"] {
-        let row = &home.json(&["summarize", "song.wav", "-o", "out.wav", "--method", method])[0];
+        let row = &home.json(&[
+            "summarize",
+            "song.wav",
+            "-o",
+            "out.wav",
+            "--force",
+            "--method",
+            method,
+        ])[0];
         assert_eq!(
             [&row["source"], &row["method"], &row["output"]],
             ["song.wav", method, "out.wav"]
@@ -86,7 +94,7 @@ fn the_input_is_never_overwritten_under_any_name() {
         ("song.wav", "hard.wav"),
     ] {
         assert!(
-            home.refusal(&["summarize", input, "-o", out])
+            home.refusal(&["summarize", input, "-o", out, "--force"])
                 .contains("never overwritten")
         );
     }
@@ -105,6 +113,18 @@ fn the_input_is_never_overwritten_under_any_name() {
     }
     assert!(fs::read(home.path("song.wav")).unwrap() == original);
     assert_eq!(fs::read(home.path("other.mp3")).unwrap(), b"kept");
+}
+
+#[test]
+fn a_file_that_is_there_is_replaced_only_by_force() {
+    let home = Tunewatch::new();
+    add_song(&home, "song.wav", 5.0);
+    fs::write(home.path("take.wav"), "mine").unwrap();
+    let said = home.refusal(&["summarize", "song.wav", "-o", "take.wav"]);
+    assert!(said.contains("--force"), "{said}");
+    assert_eq!(fs::read(home.path("take.wav")).unwrap(), b"mine");
+    home.run(&["summarize", "song.wav", "-o", "take.wav", "--force"]);
+    assert!(!read_wav(&home, "take.wav").is_empty());
 }
 
 #[test]

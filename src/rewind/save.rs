@@ -79,11 +79,19 @@ fn tagged(bytes: &[u8], tags: &Tags) -> Result<Vec<u8>, Box<dyn Error>> {
     Ok(file.into_inner())
 }
 
-/// A name that stays inside its folder, is not hidden, is no option to a command, and can be
-/// copied to a memory stick.
+/// A name that stays inside its folder, is not hidden, is no option to a command, means nothing
+/// to a shell or a spreadsheet, and can be copied to a memory stick.
 fn safe_stem(name: &str) -> String {
-    let plain = crate::text::clean(name).replace(|c| r#"/\:*?"<>|$`"#.contains(c), "_");
-    let plain = plain.trim_start_matches(['.', '-', '~', ' ']);
+    let mut plain = String::new();
+    for c in crate::text::clean(name).chars() {
+        match c {
+            '\'' | '(' | ')' | '[' | ']' | '!' => {}
+            '&' => plain.push('+'),
+            _ if c.is_alphanumeric() || !c.is_ascii() || " -.,+".contains(c) => plain.push(c),
+            _ => plain.push('_'),
+        }
+    }
+    let plain = plain.trim_start_matches(['.', '-', '+', ' ']);
     let stem = plain[..plain.floor_char_boundary(LONGEST_STEM_BYTES)].trim_end_matches(['.', ' ']);
     let word = stem.trim_end_matches(|c: char| c.is_ascii_digit());
     if stem.is_empty() {
@@ -116,7 +124,7 @@ fn write_new(folder: &Path, stem: &str, ending: &str, bytes: &[u8]) -> io::Resul
             Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => file = taken.file,
             Err(failed) => return Err(failed.error),
         }
-        path = folder.join(format!("{stem} ({number}).{ending}"));
+        path = folder.join(format!("{stem}_{number}.{ending}"));
     }
     Ok(path)
 }
@@ -139,7 +147,11 @@ mod tests {
     fn titles_become_safe_names() {
         assert_eq!(safe_stem("AC/DC - T.N.T."), "AC_DC - T.N.T");
         assert_eq!(safe_stem("../../.bashrc"), "_.._.bashrc");
-        assert_eq!(safe_stem("-rf $(x)"), "rf _(x)");
+        assert_eq!(safe_stem("-rf $(x)"), "rf _x");
+        assert_eq!(
+            safe_stem("A & B - Don't! (Live); #1"),
+            "A + B - Dont Live_ _1"
+        );
         assert_eq!(safe_stem("Кино - Кукушка"), "Кино - Кукушка");
         assert_eq!(safe_stem(" .. "), "Untitled");
         assert_eq!(safe_stem("Com1"), "Com1_");
@@ -150,7 +162,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let save = |bytes: &[u8]| save(folder.path(), bytes.into(), "mp3", &titled("A - B"));
         let (first, second) = (save(b"first").unwrap(), save(b"second").unwrap());
-        assert_eq!(second, folder.path().join("A - B (2).mp3"));
+        assert_eq!(second, folder.path().join("A - B_2.mp3"));
         assert_eq!(fs::read(first).unwrap(), b"first");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
     }
@@ -170,7 +182,7 @@ mod tests {
             let stem = safe_stem(&title);
             prop_assert!((1..=LONGEST_STEM_BYTES + 1).contains(&stem.len()));
             prop_assert!(!stem.starts_with(['.', '-']));
-            prop_assert!(!stem.contains(|c: char| c == '/' || c.is_control()));
+            prop_assert!(!stem.contains(|c: char| r#"/;&()!'#$`"*?~="#.contains(c) || c.is_control()));
         }
     }
 }

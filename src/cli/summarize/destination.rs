@@ -12,8 +12,11 @@ use tempfile::TempPath;
 const LONGEST_STEM_BYTES: usize = 200;
 
 pub enum Destination {
-    /// Replaced if it exists.
-    File(PathBuf),
+    File {
+        path: PathBuf,
+        /// Whether a file that is there may be replaced.
+        force: bool,
+    },
     /// Nothing in it is replaced.
     Folder(PathBuf),
 }
@@ -26,7 +29,7 @@ pub struct Draft<'a> {
 }
 
 impl Destination {
-    pub fn new(out: PathBuf, several: bool) -> Result<Self> {
+    pub fn new(out: PathBuf, several: bool, force: bool) -> Result<Self> {
         let is_wav = out
             .extension()
             .is_some_and(|ending| ending.eq_ignore_ascii_case("wav"));
@@ -46,17 +49,23 @@ impl Destination {
                 shown(&out)
             )
         } else {
-            Ok(Self::File(out))
+            Ok(Self::File { path: out, force })
         }
     }
 
-    /// Fails if writing would replace `input`, also through links and other spellings of its path.
-    pub fn spare(&self, input: &Path) -> Result<()> {
+    /// Fails if writing would replace a file unasked. Even `force` spares `input`, also through
+    /// links and other spellings of its path.
+    pub fn spare(&self, input: Option<&Path>) -> Result<()> {
         let identity = |path: &Path| path.metadata().map(|file| (file.dev(), file.ino())).ok();
-        if let Self::File(out) = self {
+        if let Self::File { path: out, force } = self {
             ensure!(
-                identity(out).is_none() || identity(out) != identity(input),
+                identity(out).is_none() || identity(out) != input.and_then(identity),
                 "{} is the input, which is never overwritten; give -o another name",
+                shown(out)
+            );
+            ensure!(
+                *force || out.symlink_metadata().is_err(),
+                "{} already exists; give -o another name, or pass --force to replace it",
                 shown(out)
             );
         }
@@ -80,7 +89,7 @@ impl Destination {
 
     fn write(&self, wav: &[u8]) -> io::Result<TempPath> {
         let folder = match self {
-            Self::File(path) => path.parent().unwrap_or(path),
+            Self::File { path, .. } => path.parent().unwrap_or(path),
             Self::Folder(folder) => folder,
         };
         std::fs::create_dir_all(folder)?;
@@ -93,7 +102,7 @@ impl Destination {
 
     /// The whole error would name the draft, which the user never sees.
     fn failure(&self, error: &io::Error) -> Error {
-        let (Self::File(out) | Self::Folder(out)) = self;
+        let (Self::File { path: out, .. } | Self::Folder(out)) = self;
         let (out, cause) = (shown(out), error.kind());
         anyhow!("cannot write to {out}: {cause}; give -o a place that you can write to")
     }
@@ -104,10 +113,13 @@ impl Draft<'_> {
     pub fn keep(self) -> Result<PathBuf> {
         let Self { to, stem, file } = self;
         let kept = match to {
-            Destination::File(path) => file
-                .persist(path)
-                .map(|()| path.clone())
-                .map_err(Into::into),
+            Destination::File { path, force } => {
+                let named = match force {
+                    true => file.persist(path),
+                    false => file.persist_noclobber(path),
+                };
+                named.map(|()| path.clone()).map_err(Into::into)
+            }
             Destination::Folder(folder) => keep_under_free_name(file, folder, &stem),
         };
         kept.map_err(|error| to.failure(&error))

@@ -34,6 +34,9 @@ pub struct Args {
     /// A WAV file, or a folder for several. Without it the parts are only listed
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
+    /// Replace OUT if that file exists
+    #[arg(long, requires = "output")]
+    force: bool,
     /// How the parts are chosen
     #[arg(long, value_enum, default_value_t)]
     method: Method,
@@ -73,7 +76,7 @@ pub fn run(
     let several = batch.has_several() || args.sources.iter().any(|argument| argument.is_dir());
     let destination = match args
         .output
-        .map(|out| Destination::new(out, several))
+        .map(|out| Destination::new(out, several, args.force))
         .transpose()
     {
         Ok(destination) => destination,
@@ -113,9 +116,12 @@ fn summarise<'a>(
     to: Option<&'a Destination>,
 ) -> Result<(Row, Option<Draft<'a>>)> {
     let (summary, draft) = match audio {
-        SongAudio::Summarised { summary, wav } => (summary, to.map(|to| to.draft(name, &wav))),
+        SongAudio::Summarised { summary, wav } => {
+            to.map(|to| to.spare(None)).transpose()?;
+            (summary, to.map(|to| to.draft(name, &wav)))
+        }
         SongAudio::File(path) => {
-            to.map(|to| to.spare(&path)).transpose()?;
+            to.map(|to| to.spare(Some(&path))).transpose()?;
             let summary = summarize_file(&path, options)?;
             let draft = to.map(|to| to.draft(name, &cut_file(&path, &summary.parts)?.wav()));
             (summary, draft)
