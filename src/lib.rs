@@ -22,3 +22,4 @@ pub mod synth;
 pub mod text;
 pub mod titles;
 pub mod tui;
+pub mod when;
