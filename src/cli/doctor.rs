@@ -1,10 +1,10 @@
 //! `doctor`: tries everything that tunewatch depends on, and says what to do about each failure.
 
 use super::output;
-use super::session::{Session, message_of, problems_of, running_engine};
+use super::session::{Session, running_engine};
 use super::stations::online;
 use crate::config::{Entry, Home, Origin, OutputChoice, Settings, Stations};
-use crate::protocol::Query;
+use crate::protocol::request;
 use crate::source::{self, Network};
 use crate::{sound, tui};
 use anyhow::{Result, bail, ensure};
@@ -55,7 +55,7 @@ pub fn run(home: &Home, json: bool) -> Result<()> {
     report.add("engine", engine(home), Verdict::Failed)?;
     report.add(
         "library",
-        Session::new(home).call(Query::Health).and_then(message_of),
+        Session::new(home).call(request::Health),
         Verdict::Failed,
     )?;
     match Settings::load(home).unwrap_or_default().playback.output {
@@ -110,7 +110,7 @@ fn settings(home: &Home) -> Result<String> {
 fn engine(home: &Home) -> Result<String> {
     let state = match running_engine(home)? {
         Some(mut engine) => {
-            let problems = problems_of(&mut engine)?;
+            let problems = engine.call(request::Problems)?;
             ensure!(problems.is_empty(), "{}", problems.join(". "));
             "running"
         }

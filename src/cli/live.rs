@@ -1,10 +1,10 @@
 //! The commands that look at or steer a running engine.
 
-use super::session::{Session, message_of, problems_of, running_engine, unexpected_reply};
+use super::session::{Session, running_engine};
 use super::{output, serve};
 use crate::config::Home;
 use crate::model::{Kind, Rating};
-use crate::protocol::{self, ChannelRow, Event, EventKind, Message, Query, Reply, Target};
+use crate::protocol::{ChannelRow, Event, EventKind, Message, Target, request};
 use crate::remote::{Client, ClientError};
 use anyhow::{Result, bail};
 use jiff::{Timestamp, tz::TimeZone};
@@ -66,33 +66,45 @@ pub enum Switch {
 
 pub fn run(command: Command, home: &Home, json: bool) -> Result<()> {
     let connect = || Client::connect(&home.socket());
-    let command = match command {
+    let rate = |rating| request::Rate {
+        target: Target::Current,
+        rating: Some(rating),
+    };
+    let note = match command {
         Command::Serve(args) => return serve::run(args, home, json),
-        Command::Stop => return Ok(output::done(serve::stop(home)?, json)?),
+        Command::Stop => serve::stop(home)?.to_owned(),
         Command::Status => return status(connect()?, json),
         Command::Events { since } => return events(home, since, json),
         Command::Listen => return listen(connect()?),
-        Command::Play { name } => protocol::Command::Play(name),
-        Command::Jump { back: false } => protocol::Command::Jump,
-        Command::Jump { back: true } => protocol::Command::JumpBack,
-        Command::Follow { mode } => protocol::Command::Follow(Some(mode == Switch::On)),
-        Command::Like => protocol::Command::Rate(Target::Current, Some(Rating::Liked)),
-        Command::Dislike => protocol::Command::Rate(Target::Current, Some(Rating::Disliked)),
-        Command::Save => protocol::Command::Save(Target::Current),
+        Command::Play { name } => connect()?.call(request::Play(name))?,
+        Command::Jump { back } => return jump(connect()?, back, json),
+        Command::Follow { mode } => connect()?.call(request::Follow(Some(mode == Switch::On)))?,
+        Command::Like => connect()?.call(rate(Rating::Liked))?,
+        Command::Dislike => connect()?.call(rate(Rating::Disliked))?,
+        Command::Save => connect()?.call(request::Save(Target::Current))?,
     };
-    match connect()?.call(command)? {
-        Reply::Jumped(jumped) if json => output::json_line(&jumped)?,
-        Reply::Jumped(jumped) => output::line(jumped.note)?,
-        reply => output::done(&message_of(reply)?, json)?,
-    }
-    Ok(())
+    Ok(output::done(&note, json)?)
+}
+
+fn jump(mut engine: Client, back: bool, json: bool) -> Result<()> {
+    let jumped = if back {
+        engine.call(request::JumpBack)?
+    } else {
+        engine.call(request::Jump)?
+    };
+    Ok(if json {
+        output::json_line(&jumped)
+    } else {
+        output::line(jumped.note)
+    }?)
 }
 
 fn status(mut engine: Client, json: bool) -> Result<()> {
-    let Reply::Status(rows) = engine.call(Query::Status)? else {
-        return unexpected_reply();
-    };
-    problems_of(&mut engine)?.iter().for_each(output::remark);
+    let rows = engine.call(request::Status)?;
+    engine
+        .call(request::Problems)?
+        .iter()
+        .for_each(output::remark);
     if rows.is_empty() && !json {
         output::line(
             "The engine runs, with no stations. Add one with `tunewatch add-station URL`.",
@@ -151,10 +163,7 @@ fn events(home: &Home, since: Option<Timestamp>, json: bool) -> Result<()> {
     }
     let mut stored = Vec::new();
     if let Some(since) = since {
-        let Reply::Alerts(alerts) = Session::new(home).call(Query::AlertsSince(since))? else {
-            return unexpected_reply();
-        };
-        stored = alerts;
+        stored = Session::new(home).call(request::AlertsSince(since))?;
     }
     stored
         .iter()

@@ -15,7 +15,7 @@ mod stations;
 mod summarize;
 
 use crate::config::Home;
-use crate::protocol::{self, Reply};
+use crate::protocol::request;
 use anyhow::Result;
 use clap::Parser;
 use session::Session;
@@ -89,14 +89,11 @@ fn run(Cli { json, command }: Cli) -> Result<ExitCode> {
         Some(Command::Live(command)) => live::run(command, &home, json)?,
         Some(Command::Setup(command)) => setup::run(command, &home, json)?,
         Some(Command::Library(command)) => {
-            status = library::run(command, json, &mut |request| session.files(request))?;
+            status = library::run(command, json, &mut session)?;
         }
         Some(Command::Summarize(args)) => {
-            status = summarize::run(args, json, &mut |song, options| match session
-                .call(protocol::Command::SummarizeSong(song, options))?
-            {
-                Reply::SongAudio(audio) => Ok(audio),
-                _ => session::unexpected_reply(),
+            status = summarize::run(args, json, &mut |song, options| {
+                session.call(request::SummarizeSong { song, options })
             })?;
         }
     }

@@ -7,7 +7,7 @@ use super::session::{LOCK_POLL, Writer, running_engine};
 use super::{live, log, output};
 use crate::config::{Home, Settings};
 use crate::engine::{Engine, Handle, Options};
-use crate::protocol::{self, Event};
+use crate::protocol::{Event, Refusal, request};
 use crate::remote::{Client, ClientError, Server};
 use anyhow::{Context, Result, bail};
 use rustix::process::{Pid, Resource, Rlimit, Signal};
@@ -215,7 +215,7 @@ impl Drop for ChildEngine {
 pub fn stop(home: &Home) -> Result<&'static str> {
     let saved = match running_engine(home) {
         Ok(None) => return Ok("No engine was running."),
-        Ok(Some(engine)) => Some(engine.call_within(protocol::Command::Flush, FLUSH_TIMEOUT)),
+        Ok(Some(engine)) => Some(engine.call_within(request::Flush, FLUSH_TIMEOUT)),
         Err(ClientError::OtherVersion(_) | ClientError::Silent) => None,
         Err(error) => return Err(error.into()),
     };
@@ -235,7 +235,7 @@ pub fn stop(home: &Home) -> Result<&'static str> {
         }
         std::thread::sleep(LOCK_POLL);
     }
-    if let Some(Err(ClientError::Refused(cause))) = saved {
+    if let Some(Err(ClientError::Refused(Refusal::Storage(cause)))) = saved {
         bail!("the engine has stopped, and its latest history and songs are lost: {cause}");
     }
     Ok("The engine has stopped.")

@@ -3,10 +3,9 @@
 use super::output;
 use crate::config::{Home, HomeLock, Settings};
 use crate::engine::Store;
-use crate::files;
-use crate::protocol::{Command, Query, Reply, Request};
+use crate::protocol::{Answer, Call, Refusal, Request};
 use crate::remote::{Client, ClientError};
-use anyhow::{Result, bail};
+use anyhow::Result;
 use std::time::{Duration, Instant};
 
 /// Between tries for the home's lock.
@@ -47,7 +46,7 @@ pub fn running_engine(home: &Home) -> Result<Option<Client>, ClientError> {
     }
 }
 
-enum Link {
+enum Route {
     Engine(Client),
     /// The store closes before the lock is released.
     Direct {
@@ -59,66 +58,44 @@ enum Link {
 /// Opens nothing until the first request.
 pub struct Session {
     home: Home,
-    link: Option<Link>,
+    route: Option<Route>,
 }
 
 impl Session {
     pub fn new(home: &Home) -> Self {
         Self {
             home: home.clone(),
-            link: None,
+            route: None,
         }
     }
 
-    pub fn call(&mut self, request: impl Into<Request>) -> Result<Reply> {
-        let link = match &mut self.link {
-            Some(link) => link,
-            None => self.link.insert(match Writer::find(&self.home)? {
-                Writer::Engine(client) => Link::Engine(client),
-                Writer::Us(lock) => Link::Direct {
+    pub fn call<R: Call>(&mut self, request: R) -> Result<R::Answer> {
+        let route = match &mut self.route {
+            Some(route) => route,
+            None => self.route.insert(match Writer::find(&self.home)? {
+                Writer::Engine(client) => Route::Engine(client),
+                Writer::Us(lock) => Route::Direct {
                     store: Store::open(&self.home, &Settings::load(&self.home)?)?,
                     _lock: lock,
                 },
             }),
         };
-        match link {
-            Link::Engine(client) => Ok(client.call(request)?),
-            Link::Direct { store, .. } => store.answer(request.into()),
-        }
-    }
-
-    pub fn files(&mut self, request: files::Request) -> Result<files::Answer> {
-        match self.call(Command::Files(request))? {
-            Reply::Files(answer) => Ok(answer),
-            _ => unexpected_reply(),
+        match route {
+            Route::Engine(client) => Ok(client.call(request)?),
+            Route::Direct { store, .. } => match request.into() {
+                Request::Stored(request) => {
+                    Ok(R::Answer::from_reply(store.answer(request)?).ok_or(Refusal::Bug)?)
+                }
+                Request::Live(_) => Err(Refusal::NeedsEngine.into()),
+            },
         }
     }
 
     /// Fails if what the command changed could not be saved.
     pub fn close(self) -> Result<()> {
-        match &self.link {
-            Some(Link::Direct { store, .. }) => Ok(store.library.flush()?),
+        match &self.route {
+            Some(Route::Direct { store, .. }) => Ok(store.library.flush()?),
             _ => Ok(()),
         }
-    }
-}
-
-pub fn unexpected_reply<T>() -> Result<T> {
-    bail!("the engine gave an unexpected reply; run `tunewatch stop`, then start it again")
-}
-
-/// The line of a plain reply.
-pub fn message_of(reply: Reply) -> Result<String> {
-    match reply {
-        Reply::Done(message) => Ok(message),
-        _ => unexpected_reply(),
-    }
-}
-
-/// What the engine cannot do just now, a line each.
-pub fn problems_of(engine: &mut Client) -> Result<Vec<String>> {
-    match engine.call(Query::Problems)? {
-        Reply::Problems(problems) => Ok(problems),
-        _ => unexpected_reply(),
     }
 }

@@ -1,9 +1,9 @@
 //! The commands that install, check and back up tunewatch.
 
-use super::session::{Session, message_of};
+use super::session::Session;
 use super::{Cli, doctor, output};
 use crate::config::{self, Home};
-use crate::protocol;
+use crate::protocol::request;
 use anyhow::{Context, Result};
 use clap::CommandFactory;
 use std::path::PathBuf;
@@ -56,8 +56,8 @@ pub fn run(command: Command, home: &Home, json: bool) -> Result<()> {
     let text = match command {
         Command::Doctor => return doctor::run(home, json),
         Command::Backup { file } => {
-            let backup = protocol::Command::Backup(std::path::absolute(file)?);
-            message_of(Session::new(home).call(backup)?)?
+            let backup = request::Backup(std::path::absolute(file)?);
+            Session::new(home).call(backup)?
         }
         Command::Settings { path: true } => {
             // The example in the help writes there straight away.

@@ -1,11 +1,11 @@
 //! The commands that list, add and change stations. They edit the stations file, and tell the
 //! engine if one is running.
 
-use super::session::{Session, message_of, running_engine};
+use super::session::{Session, running_engine};
 use super::{lists, output};
 use crate::config::{Home, Settings, Stations};
 use crate::engine::admission;
-use crate::protocol::{self, Found};
+use crate::protocol::{Found, request};
 use crate::source::lists::ListFormat;
 use crate::source::{self, Address, Network};
 use crate::text::Charset;
@@ -150,12 +150,12 @@ pub fn run(command: Command, home: &Home, json: bool) -> Result<()> {
         Command::Resume { name } => admission::set_paused(home, &name, false)?,
         Command::RenameStation { name, new_name } => {
             let mut session = Session::new(home);
-            let reply = session.call(protocol::Command::RenameChannel {
+            let note = session.call(request::RenameChannel {
                 channel: name,
                 to: new_name,
             })?;
             session.close()?;
-            message_of(reply)?
+            note
         }
         Command::Import { file, all } => lists::import(home, &file, all)?,
         Command::Search { words, tag, add } => {
@@ -198,7 +198,7 @@ pub fn run(command: Command, home: &Home, json: bool) -> Result<()> {
         }
     };
     if let Some(mut engine) = running_engine(home).context("the change is saved")? {
-        engine.call(protocol::Command::Reload)?;
+        engine.call(request::Reload)?;
     }
     Ok(output::done(&message, json)?)
 }

@@ -2,10 +2,10 @@
 
 use super::TICK;
 use super::handle::ClientId;
-use super::summaries::{Made, Progress};
-use crate::protocol::{Event, Message, View};
+use super::jobs::Caller;
+use super::keeping::SummaryDesk;
+use crate::protocol::{Event, Message, RequestId, Snapshot, View};
 use std::collections::HashMap;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tokio::sync::mpsc;
 
@@ -14,10 +14,8 @@ pub(super) struct Client {
     pub view: Option<View>,
     pub wants_events: bool,
     pub listens: bool,
-    pub last_snapshot: Instant,
-    /// The summary in progress, with its title.
-    pub job: Option<(String, Arc<Progress>)>,
-    pub summary: Option<Arc<Made>>,
+    pub summaries: SummaryDesk,
+    last_snapshot: Instant,
 }
 
 impl Client {
@@ -31,16 +29,14 @@ impl Client {
                 .is_some_and(|view| self.last_snapshot.elapsed() + TICK / 2 >= interval(view))
     }
 
-    pub fn cancel_job(&mut self) {
-        if let Some((_, progress)) = self.job.take() {
-            progress.cancel();
-        }
+    pub fn caller(&self, request: RequestId) -> Caller {
+        Caller::new(self.outbox.downgrade(), request)
     }
 }
 
 impl Drop for Client {
     fn drop(&mut self) {
-        self.cancel_job();
+        self.summaries.cancel();
     }
 }
 
@@ -55,8 +51,7 @@ impl Clients {
             wants_events: false,
             listens: false,
             last_snapshot: Instant::now(),
-            job: None,
-            summary: None,
+            summaries: SummaryDesk::default(),
         };
         self.0.insert(id, client);
     }
@@ -69,12 +64,12 @@ impl Clients {
         self.0.get_mut(&id)
     }
 
-    pub fn send(&mut self, id: ClientId, message: Message) {
-        if self
-            .get(id)
-            .is_some_and(|client| client.outbox.try_send(message).is_err())
-        {
-            self.0.remove(&id);
+    pub fn send_snapshot(&mut self, id: ClientId, snapshot: Snapshot) {
+        if let Some(client) = self.get_mut(id) {
+            client.last_snapshot = Instant::now();
+            let _ = client
+                .outbox
+                .try_send(Message::Snapshot(Box::new(snapshot)));
         }
     }
 
@@ -88,9 +83,10 @@ impl Clients {
         });
     }
 
-    /// Also forgets the clients that have left.
+    /// Also forgets the clients that have left, and those with no room for a reply.
     pub fn due_for_snapshot(&mut self) -> Vec<ClientId> {
-        self.0.retain(|_, client| !client.outbox.is_closed());
+        self.0
+            .retain(|_, client| !client.outbox.is_closed() && client.outbox.capacity() > 0);
         self.0
             .iter()
             .filter(|(_, client)| client.is_due())
@@ -125,8 +121,9 @@ mod tests {
         assert_eq!(clients.due_for_snapshot(), [id]);
 
         let event = Event::now(EventKind::Song, None, "");
-        (0..room).for_each(|_| clients.broadcast(&event));
+        (1..room).for_each(|_| clients.broadcast(&event));
         assert!(clients.due_for_snapshot().is_empty() && clients.get(id).is_some());
+        clients.broadcast(&event);
         clients.broadcast(&event);
         assert!(clients.get(id).is_none());
     }

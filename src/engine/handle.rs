@@ -1,8 +1,9 @@
 //! How other tasks and threads reach the engine's loop.
 
-use super::Engine;
-use super::channel::Notice;
-use crate::playback::Tap;
+use super::channels::{Notice, StationsUpdate};
+use super::jobs::Ticket;
+use super::keeping::Unfinished;
+use crate::playback::{Clip, Tap};
 use crate::protocol::{Ask, ChannelId, Message};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -14,12 +15,20 @@ const UNREAD_MESSAGES: usize = 4096;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct ClientId(u64);
 
+/// Everything that the loop can be told.
 pub(super) enum Input {
     Connected(ClientId, mpsc::Sender<Message>),
     Ask(ClientId, Ask),
+    /// Asks for a tap on what is playing.
+    Listen(oneshot::Sender<Tap>),
     Notice(ChannelId, Notice),
-    /// The rest of something that was begun elsewhere.
-    Run(Box<dyn FnOnce(&mut Engine) + Send>),
+    /// The stations file has changed.
+    Stations(StationsUpdate),
+    /// A hook is ready to play, under this title.
+    Hook(String, Clip, Ticket<String>),
+    /// A song that may not have ended is saved as far as it goes, with the line that says so.
+    Saved(Box<Unfinished>, String, Ticket<String>),
+    Stop,
 }
 
 /// Whatever is sent to an engine that has stopped is dropped.
@@ -53,11 +62,12 @@ impl Handle {
     }
 
     pub async fn stop(&self) {
-        self.run(|engine| engine.stopping = true).await;
+        self.send(Input::Stop).await;
     }
 
-    pub(super) async fn run(&self, step: impl FnOnce(&mut Engine) + Send + 'static) {
-        self.send(Input::Run(Box::new(step))).await;
+    /// From a thread that may wait.
+    pub(super) fn send_blocking(&self, input: Input) {
+        let _ = self.inputs.blocking_send(input);
     }
 
     pub(super) async fn send(&self, input: Input) {
@@ -86,9 +96,7 @@ impl Connection {
     pub async fn listen(&self) -> Option<Tap> {
         self.ask(Ask::Listen).await;
         let (sender, tap) = oneshot::channel();
-        self.engine
-            .run(|engine| drop(sender.send(engine.listening.player.listen())))
-            .await;
+        self.engine.send(Input::Listen(sender)).await;
         tap.await.ok()
     }
 }

@@ -1,54 +1,54 @@
-//! The running monitor: commands in, snapshots and events out.
+//! The running monitor: requests in, replies, snapshots and events out.
 //!
-//! ```text
-//! link (a task per stream) ─▶ feed (bounded) ─▶ workers (one per core) ─▶ pipeline, rewind buffer
-//!        └────────────────── notices ─▶ the engine's loop ◀─ asks ── clients
-//! ```
+//! The engine is a set of parts. Each is a type that owns its state, and sees another part only
+//! through an argument:
 //!
-//! Audio never passes through the loop, so no client, disk or command can stall a channel. The
-//! loop owns all other state, and hands slow work to [`jobs`]. What to do about a jump, a break
-//! or a fault is decided in [`jump`], [`follow`] and [`alerts`], which know no clock and no I/O.
+//! | Part | Its job |
+//! |---|---|
+//! | [`channels`] | Connects to the stations, and has their audio analysed |
+//! | [`listening`] | What the user hears: playback, jumps and follow mode |
+//! | [`monitoring`] | Alerts about channels, and problems of the engine itself |
+//! | [`keeping`] | Saved songs, summaries and hooks |
+//! | [`store`] | The library and all else on disk; it also works without an engine |
+//!
+//! One loop owns the parts. It passes each [`Input`] to the part that it is for, and gives every
+//! part a turn as time passes. [`routing`] does the same for clients' requests.
+//!
+//! The loop never waits. Audio does not pass through it, and whatever needs the disk or the network
+//! runs as a [`jobs`] job. A job answers its client by itself, or sends the loop an `Input`.
 
-pub mod admission;
-mod airing;
 mod alert_command;
-mod alerts;
-mod channel;
+mod channels;
 mod clients;
-mod commands;
-mod feed;
-mod follow;
+mod events;
 mod handle;
 mod jobs;
-mod jump;
-mod kept;
-mod link;
+mod keeping;
 mod listening;
 mod monitoring;
-mod notices;
-mod problems;
-mod reception;
-mod roster;
-mod saving;
+mod routing;
 mod snapshot;
-mod stations;
-mod steering;
 mod store;
-mod summaries;
-mod summarizing;
 #[cfg(test)]
 mod tests;
-mod workers;
 
+pub use channels::admission;
 pub use handle::{Connection, Handle};
 pub use store::Store;
 
+use crate::channel::ChannelEvent;
 use crate::config::{Home, Settings};
-use crate::protocol::{Event, EventKind};
+use crate::protocol::{ChannelId, Event};
 use crate::source::Network;
 use anyhow::Result;
-use handle::Input;
-use std::collections::BTreeMap;
+use channels::{Channels, Notice, StationsFile, StationsUpdate};
+use clients::Clients;
+use events::Events;
+use handle::{ClientId, Input};
+use keeping::Keeping;
+use listening::Listening;
+use monitoring::{Monitoring, Problem, Problems};
+use snapshot::Overview;
 use std::sync::mpsc::SyncSender;
 use std::time::{Duration, Instant};
 use tokio::sync::mpsc;
@@ -56,10 +56,8 @@ use tokio::time::MissedTickBehavior;
 
 /// The pace of follow mode and the finest pace of snapshots.
 const TICK: Duration = Duration::from_millis(100);
-/// Alerts and other upkeep run on every fifth tick.
+/// Alerts and other upkeep run in rounds, on every fifth tick.
 const TICKS_PER_ROUND: u64 = 5;
-/// Once a minute, the cache of hooks gives way if the disk is filling up.
-const TICKS_PER_DISK_CHECK: u64 = 600;
 /// Senders wait when this many inputs do.
 const WAITING_INPUTS: usize = 4096;
 
@@ -72,23 +70,17 @@ pub struct Options {
 }
 
 pub struct Engine {
-    home: Home,
-    settings: Settings,
     store: Store,
-    network: Network,
+    channels: Channels,
+    stations: StationsFile,
+    listening: Listening,
+    monitoring: Monitoring,
+    problems: Problems,
+    keeping: Keeping,
+    events: Events,
+    clients: Clients,
     handle: Handle,
     inputs: mpsc::Receiver<Input>,
-    roster: roster::Roster,
-    clients: clients::Clients,
-    listening: listening::Listening,
-    monitoring: monitoring::Monitoring,
-    /// Those in force, each with its line for the user.
-    problems: BTreeMap<problems::Problem, String>,
-    stations_stamps: stations::Stamps,
-    chores: jobs::Chores,
-    unfinished_saves: Vec<saving::Unfinished>,
-    alert_command: Option<alert_command::AlertCommand>,
-    events: Option<SyncSender<Event>>,
     stopping: bool,
 }
 
@@ -97,30 +89,25 @@ impl Engine {
     pub fn start(home: &Home, settings: Settings, options: Options) -> Result<Self> {
         let store = Store::open(home, &settings)?;
         let network = Network::new()?;
-        let reception = reception::Reception::start(network.clone())?;
         let (handle, inputs) = Handle::new(WAITING_INPUTS);
-        let mut engine = Self {
-            roster: roster::Roster::new(&settings, &store, reception, &handle),
-            clients: clients::Clients::default(),
-            listening: listening::Listening::new(&settings.playback, options.beside_listener),
-            monitoring: monitoring::Monitoring::default(),
-            problems: BTreeMap::new(),
-            stations_stamps: stations::Stamps::default(),
-            chores: jobs::Chores::start(),
-            unfinished_saves: Vec::new(),
-            alert_command: alert_command::AlertCommand::start(&settings.alerts),
-            events: options.events,
+        let mut channels = Channels::new(&settings, &store, network.clone(), &handle)?;
+        let (stations, entries) = StationsFile::open(home, &settings.directory, network, &handle)?;
+        channels.set_entries(entries);
+        tracing::info!("tunewatch {} started", env!("CARGO_PKG_VERSION"));
+        Ok(Self {
+            channels,
+            stations,
+            listening: Listening::new(&settings.playback, &store, options.beside_listener),
+            monitoring: Monitoring::new(&settings.alerts, &store),
+            problems: Problems::default(),
+            keeping: Keeping::new(&store, settings.playback.save_folder(home), &handle),
+            events: Events::new(&settings.alerts, &store, options.events),
+            clients: Clients::default(),
             stopping: false,
-            home: home.clone(),
-            settings,
             store,
-            network,
             handle,
             inputs,
-        };
-        engine.reload_stations()?;
-        tracing::info!("tunewatch {} started", env!("CARGO_PKG_VERSION"));
-        Ok(engine)
+        })
     }
 
     pub fn handle(&self) -> Handle {
@@ -137,8 +124,11 @@ impl Engine {
                 Some(input) = self.inputs.recv() => self.take(input),
                 _ = ticker.tick() => {
                     ticks += 1;
-                    self.tick(ticks);
+                    self.tick(ticks.is_multiple_of(TICKS_PER_ROUND));
                 }
+            }
+            for event in self.events.take_new() {
+                self.clients.broadcast(&event);
             }
         }
     }
@@ -146,18 +136,17 @@ impl Engine {
     /// Analyses what has arrived, closes what is on, and saves everything.
     pub fn finish(mut self) -> Result<()> {
         self.inputs.close();
-        self.listening.player.stop();
-        let last = self.roster.shut_down();
+        self.listening.tuner.player.stop();
+        let last = self.channels.shut_down();
         let waiting: Vec<_> = std::iter::from_fn(|| self.inputs.try_recv().ok()).collect();
         for input in waiting.into_iter().chain(last) {
-            if let Input::Notice(channel, notice) = input {
-                self.take_notice(channel, notice);
+            if matches!(input, Input::Notice(..) | Input::Saved(..)) {
+                self.take(input);
             }
         }
-        self.complete_saves();
-        // Once before the chores too, in case we are killed for taking long over them.
+        // Once before the slow work too, in case we are killed for taking long over it.
         let _ = self.store.library.flush();
-        self.chores.finish();
+        self.keeping.finish(&self.channels);
         let saved = self.store.library.flush();
         match &saved {
             Ok(()) => tracing::info!("stopped"),
@@ -169,51 +158,74 @@ impl Engine {
     fn take(&mut self, input: Input) {
         match input {
             Input::Connected(client, outbox) => self.clients.add(client, outbox),
-            Input::Ask(client, ask) => self.answer(client, ask),
+            Input::Ask(client, ask) => self.take_ask(client, ask),
+            Input::Listen(tap) => drop(tap.send(self.listening.tuner.player.listen())),
             Input::Notice(channel, notice) => self.take_notice(channel, notice),
-            Input::Run(step) => step(self),
+            Input::Stations(update) => self.take_stations(update),
+            Input::Hook(title, clip, ticket) => {
+                self.listening.tuner.play_clip(title, clip);
+                ticket.answer(Ok(String::new()));
+            }
+            Input::Saved(save, note, ticket) => {
+                self.keeping.saves.complete_later(*save);
+                ticket.answer(Ok(note));
+            }
+            Input::Stop => self.stopping = true,
         }
     }
 
-    fn tick(&mut self, number: u64) {
-        self.steer();
-        if number.is_multiple_of(TICKS_PER_ROUND) {
-            self.watch_stations_file();
-            self.roster.tend(Instant::now());
-            self.mark_own_playback(Instant::now());
-            self.note_listening();
-            self.monitor();
-            self.check_saving();
-            self.complete_saves();
+    fn take_notice(&mut self, id: ChannelId, notice: Notice) {
+        if let Notice::Heard(event) = &notice
+            && let ChannelEvent::Closed { segment, hook, .. } = &**event
+            && let Some(channel) = self.channels.get(id)
+        {
+            self.keeping.song_ended(channel, segment, hook.clone());
         }
-        if number.is_multiple_of(TICKS_PER_DISK_CHECK) {
-            let shelf = self.store.shelf.clone();
-            self.chores.add(move || {
-                shelf.yield_to_disk();
-                Ok(())
-            });
+        let output = &self.listening.tuner.output;
+        self.events
+            .emit_all(self.channels.take_notice(id, notice, output));
+    }
+
+    fn take_stations(&mut self, update: StationsUpdate) {
+        let trouble = update.apply_to(&mut self.channels);
+        self.events
+            .emit_all(self.problems.set(Problem::StationsFile, trouble));
+    }
+
+    fn tick(&mut self, is_round: bool) {
+        let (channels, events) = (&mut self.channels, &mut self.events);
+        events.emit_all(self.listening.steer(channels));
+        if is_round {
+            let now = Instant::now();
+            channels.round(now);
+            self.listening.round(channels, now);
+            events.emit_all(self.monitoring.round(channels));
+            events.emit_all(self.problems.round(channels, &self.store, now));
+            self.keeping.round(channels, now);
         }
         for client in self.clients.due_for_snapshot() {
             self.send_snapshot(client);
         }
     }
 
-    /// Sends an event everywhere that events go.
-    fn emit(&mut self, event: Event) {
-        // Songs are in the history; logging them too would only wear the disk.
-        if event.event != EventKind::Song {
-            let channel = event.channel.as_deref().unwrap_or("engine");
-            tracing::info!("{} {channel}: {}", event.event, event.message);
+    fn send_snapshot(&mut self, id: ClientId) {
+        let Some(client) = self.clients.get(id) else {
+            return;
+        };
+        if let Some(view) = &client.view {
+            let snapshot = self.overview().snapshot(view, client.summaries.job());
+            self.clients.send_snapshot(id, snapshot);
         }
-        if event.is_notable() {
-            self.store.keep_event(&event);
-            if let Some(command) = &self.alert_command {
-                command.run(event.clone());
-            }
-        }
-        self.clients.broadcast(&event);
-        if let Some(events) = &self.events {
-            let _ = events.try_send(event);
+    }
+
+    fn overview(&self) -> Overview<'_> {
+        Overview {
+            channels: &self.channels,
+            listening: &self.listening,
+            monitoring: &self.monitoring,
+            problems: &self.problems,
+            library: &self.store.library,
+            listeners: self.clients.listeners(),
         }
     }
 }

@@ -22,11 +22,7 @@ pub struct VoteRow {
     pub close: bool,
 }
 
-pub(super) fn votes(
-    library: &Library,
-    path: &Path,
-    voter: Voter,
-) -> Result<Vec<VoteRow>, FilesError> {
+pub fn votes(library: &Library, path: &Path, voter: Voter) -> Result<Vec<VoteRow>, FilesError> {
     let (mut window, mut poll, mut frames, mut rows) =
         (PrototypeWindow::default(), Poll::default(), 0, Vec::new());
     each_frame(&mut AudioFile::open(path)?, |frame| {

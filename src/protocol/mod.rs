@@ -1,18 +1,27 @@
 //! What a client and the engine say to each other.
 //!
-//! A client sends [`Command`]s and [`Query`]s and gets one [`Reply`] for each. It may also
-//! describe a [`View`], and is then sent a [`Snapshot`] of just that several times a second, and
-//! every [`Event`] as it happens.
+//! A client sends a [`Request`] and gets one [`Reply`] or one [`Refusal`] for it. Each kind of
+//! request is a struct in [`request`], and its [`Call`] names the type of its answer, so that
+//! neither side can get that wrong. The screen and the command line use the same requests.
+//!
+//! A client may also describe a [`View`]. It is then sent a [`Snapshot`] of just that several times
+//! a second, and every [`Event`] as it happens.
 
+mod call;
 mod event;
+mod refusal;
 mod reply;
-mod request;
+pub mod request;
 mod snapshot;
+mod target;
 
+pub use call::{Answer, Call};
 pub use event::*;
+pub use refusal::Refusal;
 pub use reply::*;
-pub use request::*;
+pub use request::Request;
 pub use snapshot::*;
+pub use target::{Seek, Target};
 
 use serde::{Deserialize, Serialize};
 
@@ -35,8 +44,7 @@ pub enum Ask {
 /// From the engine to a client.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Message {
-    /// A refusal is one line for the user, with the cause and the next step.
-    Reply(RequestId, Result<Box<Reply>, String>),
+    Reply(RequestId, Result<Box<Reply>, Refusal>),
     Snapshot(Box<Snapshot>),
     Event(Event),
 }

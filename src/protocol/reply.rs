@@ -1,7 +1,8 @@
-//! What the engine answers with.
+//! What the engine answers with: one line of the table below for each type of answer.
 
+use super::call::replies;
 use super::{ChannelRow, Event};
-use crate::files;
+use crate::files::{Each, Identified, Learned, SegmentRow, Similar, VoteRow};
 use crate::model::{ClusterRow, MapPoint, Page, PlayRow, SongDetail, SongId, SongRow};
 use crate::summary::Summary;
 use serde::{Deserialize, Serialize};
@@ -9,23 +10,39 @@ use std::path::PathBuf;
 
 pub use crate::source::directory::Found;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Reply {
-    /// With a line that tells the user what happened. It is empty when the snapshot shows that.
+replies! {
+    /// A line that tells the user what happened. It is empty when the snapshot shows that.
     Done(String),
+    Lines(Vec<String>),
     Jumped(Jumped),
     Summary(SummaryView),
     Status(Vec<ChannelRow>),
-    Problems(Vec<String>),
+    Directory(Vec<Found>),
+    Events(Vec<Event>),
+
     Songs(Page<SongRow>),
     Song(SongDetail),
+    Edited(Edited),
+    SongAudio(SongAudio),
     History(Page<PlayRow>),
+    Plays(Vec<PlayRow>),
     Clusters(Vec<ClusterRow>),
     Map(Vec<MapPoint>),
-    Directory(Vec<Found>),
-    Alerts(Vec<Event>),
-    Files(files::Answer),
-    SongAudio(SongAudio),
+
+    Learned(Each<Learned>),
+    Scanned(Each<Vec<SegmentRow>>),
+    Identified(Each<Identified>),
+    Similar(Each<Similar>),
+    Votes(Vec<VoteRow>),
+}
+
+/// The outcome of a correction to the library, which is on disk by now.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Edited {
+    /// The songs that it touched.
+    pub songs: Vec<SongRow>,
+    /// What happened, for the user.
+    pub note: String,
 }
 
 /// What there is to summarise of a library song.

@@ -1,161 +1,129 @@
-//! What a client may ask for. Channels are named as the user names them.
+//! What a client may ask for: one line for each request, with the type of its answer.
+//!
+//! Channels are named as the user names them. Paths are absolute, since the engine has another
+//! working directory, and are `OsString`s where they need not be text. An answer of `String` is a
+//! line that tells the user what happened.
 
-use crate::model::{HistoryFilter, Rating, SongFilter, SongId, Ticks};
-use crate::{files, summary};
+use super::call::requests;
+use super::{Call, ChannelRow, Edited, Event, Found, Jumped, SongAudio, SummaryView, Target};
+use crate::files::{self, Each, Identified, Learned, SegmentRow, Subject, VoteRow};
+use crate::model::{
+    ClusterRow, HistoryFilter, MapPoint, Page, PlayRow, Rating, SongDetail, SongFilter, SongId,
+    SongRow, Voter,
+};
+use crate::summary;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use std::ffi::OsString;
+use std::ops::Range;
 use std::path::PathBuf;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Request {
-    Command(Command),
-    Query(Query),
-}
+requests! {
+    /// Needs only what is on disk, so the command line answers it when no engine runs.
+    Stored {
+        Songs(SongFilter) -> Page<SongRow>;
+        Song(SongId) -> SongDetail;
+        /// With at most this many songs of each.
+        Clusters(Option<usize>) -> Vec<ClusterRow>;
+        /// A sample of at most this many songs.
+        Map(usize) -> Vec<MapPoint>;
 
-impl From<Command> for Request {
-    fn from(command: Command) -> Self {
-        Self::Command(command)
+        RenameSong { song: SongId, title: String } -> Edited;
+        SplitSong(SongId) -> Edited;
+        ForgetSong(SongId) -> Edited;
+
+        /// A window on the history, and how many plays match in all.
+        History(HistoryFilter) -> Page<PlayRow>;
+        /// The window alone, for an export: the count costs a look at every play that matches.
+        Plays(HistoryFilter) -> Vec<PlayRow>;
+        /// The latest stored alerts and their clearing, newest first.
+        Alerts -> Vec<Event>;
+        /// Those and the engine's problems from a time on, oldest first.
+        AlertsSince(Timestamp) -> Vec<Event>;
+
+        Learn { paths: Vec<OsString>, force: bool } -> Each<Learned>;
+        Scan { paths: Vec<OsString>, learn: bool, voter: Option<Voter> } -> Each<Vec<SegmentRow>>;
+        Identify(Vec<OsString>) -> Each<Identified>;
+        Similar { subjects: Vec<Subject>, limit: usize } -> Each<files::Similar>;
+        Votes { path: OsString, voter: Option<Voter> } -> Vec<VoteRow>;
+        /// Finds a library song's audio for the `summarize` command.
+        SummarizeSong { song: SongId, options: summary::Options } -> SongAudio;
+
+        /// In the stations file and in the history.
+        RenameChannel { channel: String, to: String } -> String;
+
+        /// Copies the library to a new file.
+        Backup(PathBuf) -> String;
+        /// Saves the library's latest changes now.
+        Flush -> String;
+        /// Whether the library is sound.
+        Health -> String;
+    }
+
+    /// Needs a running engine.
+    Live {
+        /// Every channel, in the order of the stations file.
+        Status -> Vec<ChannelRow>;
+        /// What the engine cannot do just now, a line each.
+        Problems -> Vec<String>;
+
+        /// Plays a channel, a few seconds behind live. A paused channel is resumed first.
+        Play(String) -> String;
+        /// Plays from a segment's start, or a song's hook.
+        PlayTarget(Target) -> String;
+        StopPlaying -> String;
+        TogglePause -> String;
+        Seek(super::Seek) -> String;
+        /// Adds percentage points to the volume.
+        Volume(i8) -> String;
+        ToggleMute -> String;
+        /// Goes to the channel most like the current song; again, to the next best.
+        Jump -> Jumped;
+        /// Returns to where the last jump left.
+        JumpBack -> Jumped;
+        /// Goes to the song of the latest `watch` alert.
+        GoToWatched -> Jumped;
+        /// `None` toggles.
+        Follow(Option<bool>) -> String;
+        /// `None` takes a rating back.
+        Rate { target: Target, rating: Option<Rating> } -> String;
+
+        /// Writes a song to the user's folder, from its start and as it was received.
+        Save(Target) -> String;
+        /// Answers when the work is done. A newer request replaces a client's older one.
+        Summarize(Target) -> SummaryView;
+        /// Each song's hook from a channel's last minutes, in turn. Replaces like `Summarize`.
+        Digest { channel: String, minutes: u32 } -> SummaryView;
+        /// Plays these parts of the client's latest summary, then returns to the channel.
+        PlaySummary(Range<usize>) -> String;
+        /// Writes the client's latest summary to the user's folder.
+        SaveSummary -> String;
+
+        /// Searches the radio-browser directory.
+        Directory { words: String, tag: Option<String> } -> Vec<Found>;
+        /// Checks that the address plays, which may take 15 s, and adds it.
+        AddStation { url: String, name: Option<String> } -> String;
+        /// Adds a result of [`Directory`].
+        AddFound(Found) -> String;
+        /// Adds the sound card. With no device, what the machine plays.
+        AddInput { device: Option<String>, name: Option<String> } -> String;
+        RemoveChannel(String) -> String;
+        /// A paused channel is disconnected and costs nothing.
+        SetPaused { channel: String, paused: bool } -> String;
+        /// Pauses every station but the one playing. Asked again, it resumes those.
+        PauseOthers -> String;
+        /// Takes up changes to the stations file.
+        Reload -> String;
     }
 }
 
-impl From<Query> for Request {
-    fn from(query: Query) -> Self {
-        Self::Query(query)
+impl Request {
+    /// Its content, if it is an `R`.
+    pub fn get<R: Call>(&self) -> Option<&R> {
+        R::of(self)
     }
-}
 
-/// Changes something. The answer is [`Reply::Done`](super::Reply::Done) unless a variant says
-/// otherwise.
-///
-/// "The current song" is the one at the playhead; else the sound card's, if it carries music;
-/// else that of the row that the client has selected.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Command {
-    /// Plays a channel, a few seconds behind live. A paused channel is resumed first.
-    Play(String),
-    /// Plays from a segment's start, or a song's hook.
-    PlayTarget(Target),
-    StopPlaying,
-    /// Goes to the channel most like the current song; again, to the next best. Answers `Jumped`.
-    Jump,
-    /// Returns to where the last jump left. Answers `Jumped`.
-    JumpBack,
-    /// Goes to the song of the latest `watch` alert. Answers `Jumped`.
-    GoToWatched,
-    /// `None` toggles.
-    Follow(Option<bool>),
-    TogglePause,
-    Seek(Seek),
-    /// Adds percentage points to the volume.
-    Volume(i8),
-    ToggleMute,
-    /// `None` takes a rating back.
-    Rate(Target, Option<Rating>),
-    /// Writes a song to the user's folder, from its start and as it was received.
-    Save(Target),
-    /// Answers `Summary` when the work is done. A newer request replaces a client's older one.
-    Summarize(Target),
-    /// Each song's hook from a channel's last minutes, in turn. Answers like `Summarize`.
-    Digest {
-        channel: String,
-        minutes: u32,
-    },
-    /// Plays these parts of the client's latest summary, then returns to the channel.
-    PlaySummary(std::ops::Range<usize>),
-    /// Writes the client's latest summary to the user's folder.
-    SaveSummary,
-    /// Checks that the address plays, which may take 15 s, and adds it.
-    AddStation {
-        url: String,
-        name: Option<String>,
-    },
-    /// Adds a result of [`Query::Directory`].
-    AddFound(super::Found),
-    /// Adds the sound card. With no device, what the machine plays.
-    AddInput {
-        device: Option<String>,
-        name: Option<String>,
-    },
-    RenameChannel {
-        channel: String,
-        to: String,
-    },
-    RemoveChannel(String),
-    /// A paused channel is disconnected and costs nothing.
-    SetPaused {
-        channel: String,
-        paused: bool,
-    },
-    /// Pauses every station but the one playing. Asked again, it resumes those.
-    PauseOthers,
-    RenameSong(SongId, String),
-    SplitSong(SongId),
-    ForgetSong(SongId),
-    /// One of the command line's library commands. Answers `Files`.
-    Files(files::Request),
-    /// Summarises a library song for the command line. Answers `SongAudio`.
-    SummarizeSong(SongId, summary::Options),
-    /// Copies the library to a new file.
-    Backup(PathBuf),
-    /// Saves the library's latest changes now.
-    Flush,
-    /// Takes up changes to the stations file.
-    Reload,
-}
-
-/// A song, or another stretch of a channel.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Target {
-    /// The current song.
-    Current,
-    /// What a channel carries now, or at the playhead if it is the one playing.
-    Channel(String),
-    /// The segment of a channel's timeline that holds this place.
-    Segment {
-        channel: String,
-        at: Ticks,
-    },
-    /// A line of the history.
-    Play {
-        channel: String,
-        start: Timestamp,
-    },
-    Song(SongId),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Seek {
-    /// Seconds; negative is back.
-    By(f64),
-    /// To the start of this segment, or if that was only just passed, of the song before.
-    PreviousSong,
-    NextSong,
-    Live,
-}
-
-/// Changes nothing. Each is answered by the [`Reply`](super::Reply) of the same name.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Query {
-    /// Every channel, in the order of the stations file.
-    Status,
-    /// What the engine cannot do just now, a line each.
-    Problems,
-    Songs(SongFilter),
-    Song(SongId),
-    History(HistoryFilter),
-    /// Each with its first few songs.
-    Clusters,
-    /// A sample of at most this many songs.
-    Map(usize),
-    /// Searches the radio-browser directory.
-    Directory {
-        words: String,
-        tag: Option<String>,
-    },
-    /// The latest stored alerts and their clearing, newest first.
-    Alerts,
-    /// Those and the engine's problems from a time on, oldest first. Answered by `Alerts`.
-    AlertsSince(Timestamp),
-    /// Whether the library is sound. Answered by `Done`.
-    Health,
+    pub fn is<R: Call>(&self) -> bool {
+        R::of(self).is_some()
+    }
 }

@@ -1,7 +1,7 @@
 //! The client's end of the socket. It blocks, and needs no async runtime.
 
 use super::{GREETING, by_short_path};
-use crate::protocol::{Ask, Message, Reply, Request, RequestId, View};
+use crate::protocol::{Answer, Ask, Call, Message, Refusal, Request, RequestId, View};
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::os::unix::net::UnixStream;
 use std::path::Path;
@@ -25,7 +25,7 @@ pub enum ClientError {
     #[error("the engine has stopped")]
     Closed,
     #[error("{0}")]
-    Refused(String),
+    Refused(Refusal),
     #[error("cannot talk to the engine: {0}")]
     Io(io::Error),
 }
@@ -76,23 +76,24 @@ impl Client {
     }
 
     /// Sends a request and waits for its reply.
-    pub fn call(&mut self, request: impl Into<Request>) -> Result<Reply, ClientError> {
+    pub fn call<R: Call>(&mut self, request: R) -> Result<R::Answer, ClientError> {
         let id = self.sender.send(request)?;
         loop {
             if let Message::Reply(answered, reply) = self.receiver.receive()?
                 && answered == id
             {
-                return reply.map(|reply| *reply).map_err(ClientError::Refused);
+                let answer = R::Answer::from_reply(*reply.map_err(ClientError::Refused)?);
+                return answer.ok_or_else(|| ClientError::OtherVersion("another build".into()));
             }
         }
     }
 
     /// The same as a last word, for an engine that may be stuck.
-    pub fn call_within(
+    pub fn call_within<R: Call>(
         mut self,
-        request: impl Into<Request>,
+        request: R,
         limit: Duration,
-    ) -> Result<Reply, ClientError> {
+    ) -> Result<R::Answer, ClientError> {
         self.sender.stream.set_read_timeout(Some(limit))?;
         self.call(request)
     }

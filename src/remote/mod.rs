@@ -15,8 +15,8 @@ use std::os::fd::AsRawFd;
 use std::path::Path;
 
 /// The first line from either side. Its form never changes, so any two versions can tell that
-/// they differ.
-const GREETING: &str = concat!("tunewatch ", env!("CARGO_PKG_VERSION"), "\n");
+/// they differ. The protocol's number goes up when a released request changes.
+const GREETING: &str = concat!("tunewatch ", env!("CARGO_PKG_VERSION"), " (protocol 2)\n");
 /// The limit is 104 to 108, by platform.
 const LONGEST_ADDRESS_BYTES: usize = 100;
 

@@ -1,12 +1,12 @@
 //! What the screen knows of the engine, and what it has yet to tell it. Nothing here waits.
+//!
+//! A request is used in one of two ways. As a *command* it is sent once, and its reply is handed
+//! back. As a *query* it is asked again while a view wants it, and its latest answer is kept here.
 
-use crate::model::{ClusterRow, MapPoint, Page, PlayRow, SongDetail, SongId, SongRow};
-use crate::protocol::{
-    self, Ask, Command, Event, Found, Query, Reply, Request, RequestId, Snapshot,
-};
+use crate::model::{SongDetail, SongId};
+use crate::protocol::{self, Ask, Call, Refusal, Reply, Request, RequestId, Snapshot, request};
 use jiff::Timestamp;
 use std::collections::VecDeque;
-use std::mem::discriminant;
 
 /// An answer on screen is fetched again when it is this old: often enough to look live, and
 /// seldom enough to cost nothing in a large library.
@@ -32,7 +32,7 @@ impl<'a, T> Fetched<'a, T> {
 
 /// The latest query of one kind. Only one is in flight, so typing cannot pile them up.
 struct Slot {
-    query: Query,
+    query: Request,
     in_flight: Option<RequestId>,
     /// `None` once a command may have changed the answer.
     fresh_since: Option<Timestamp>,
@@ -41,7 +41,7 @@ struct Slot {
 
 struct Answer {
     /// May be older than the slot's query.
-    to: Query,
+    to: Request,
     reply: Result<Reply, String>,
 }
 
@@ -53,37 +53,26 @@ pub struct Link {
     pub now: Timestamp,
     watching: Option<protocol::View>,
     slots: Vec<Slot>,
-    awaited: VecDeque<(RequestId, Command)>,
+    awaited: VecDeque<(RequestId, Request)>,
     last_id: u64,
     outbox: Vec<Ask>,
 }
 
-macro_rules! answers {
-    ($($method:ident: $variant:ident($answer:ty);)*) => {$(
-        pub fn $method(&self) -> Fetched<'_, $answer> {
-            let slot = self.slots.iter().find(|slot| matches!(slot.query, Query::$variant { .. }));
-            match slot.and_then(|slot| Some(&slot.answer.as_ref()?.reply)) {
-                Some(Ok(Reply::$variant(answer))) => Fetched::Ready(answer),
-                Some(Err(refusal)) => Fetched::Failed(refusal),
-                _ => Fetched::Waiting,
-            }
-        }
-    )*};
-}
-
 impl Link {
-    answers! {
-        songs: Songs(Page<SongRow>);
-        last_song: Song(SongDetail);
-        history: History(Page<PlayRow>);
-        clusters: Clusters(Vec<ClusterRow>);
-        map: Map(Vec<MapPoint>);
-        directory: Directory(Vec<Found>);
-        alerts: Alerts(Vec<Event>);
+    /// The latest answer to a query of this kind.
+    pub fn fetched<R: Call>(&self) -> Fetched<'_, R::Answer> {
+        let slot = self.slots.iter().find(|slot| slot.query.is::<R>());
+        match slot.and_then(|slot| Some(&slot.answer.as_ref()?.reply)) {
+            Some(Ok(reply)) => {
+                protocol::Answer::in_reply(reply).map_or(Fetched::Waiting, Fetched::Ready)
+            }
+            Some(Err(refusal)) => Fetched::Failed(refusal),
+            None => Fetched::Waiting,
+        }
     }
 
     pub fn song(&self, id: SongId) -> Option<&SongDetail> {
-        let detail = self.last_song().ready()?;
+        let detail = self.fetched::<request::Song>().ready()?;
         (detail.row.song == id || detail.row.aliases.contains(&id)).then_some(detail)
     }
 
@@ -98,15 +87,16 @@ impl Link {
         }
     }
 
-    pub fn command(&mut self, command: Command) -> RequestId {
-        let id = self.send(command.clone().into());
+    pub fn command(&mut self, command: Request) -> RequestId {
+        let id = self.send(command.clone());
         self.awaited.truncate(MOST_AWAITED - 1);
         self.awaited.push_front((id, command));
         id
     }
 
     /// Keeps the answer to `query` fresh. The former answer of its kind stays until then.
-    pub fn want(&mut self, query: Query) {
+    pub fn want(&mut self, query: impl Into<Request>) {
+        let query = query.into();
         let mut answer = None;
         if let Some(place) = self.place_of(&query) {
             let slot = &self.slots[place];
@@ -123,13 +113,14 @@ impl Link {
     }
 
     /// Whether the answer of its kind is to this very query.
-    pub fn has_answered(&self, query: &Query) -> bool {
+    pub fn has_answered(&self, query: &Request) -> bool {
         let mut answers = self.slots.iter().flat_map(|slot| &slot.answer);
         answers.any(|answer| answer.to == *query)
     }
 
     /// Asks once, and drops the former answer of its kind.
-    pub fn ask_afresh(&mut self, query: Query) {
+    pub fn ask_afresh(&mut self, query: impl Into<Request>) {
+        let query = query.into();
         if let Some(place) = self.place_of(&query) {
             self.slots.swap_remove(place);
         }
@@ -140,8 +131,8 @@ impl Link {
     pub fn receive(
         &mut self,
         id: RequestId,
-        reply: Result<Reply, String>,
-    ) -> Option<(Command, Result<Reply, String>)> {
+        reply: Result<Reply, Refusal>,
+    ) -> Option<(Request, Result<Reply, Refusal>)> {
         if let Some(slot) = self
             .slots
             .iter_mut()
@@ -151,7 +142,7 @@ impl Link {
             slot.fresh_since = slot.fresh_since.and(Some(self.now));
             slot.answer = Some(Answer {
                 to: slot.query.clone(),
-                reply,
+                reply: reply.map_err(|refusal| refusal.to_string()),
             });
             return None;
         }
@@ -166,14 +157,14 @@ impl Link {
         Some((command, reply))
     }
 
-    fn place_of(&self, query: &Query) -> Option<usize> {
+    fn place_of(&self, query: &Request) -> Option<usize> {
         self.slots
             .iter()
-            .position(|slot| discriminant(&slot.query) == discriminant(query))
+            .position(|slot| slot.query.name() == query.name())
     }
 
-    fn ask(&mut self, query: Query, answer: Option<Answer>) {
-        let in_flight = Some(self.send(query.clone().into()));
+    fn ask(&mut self, query: Request, answer: Option<Answer>) {
+        let in_flight = Some(self.send(query.clone()));
         self.slots.push(Slot {
             query,
             in_flight,

@@ -7,7 +7,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::process::Stdio;
-use tunewatch::protocol::{ChannelOrder, Message, Query, Snapshot, View};
+use tunewatch::protocol::{ChannelOrder, Message, Snapshot, View, request};
 use tunewatch::remote::Client;
 
 #[test]
@@ -103,7 +103,7 @@ fn clients_that_stop_reading_or_talk_nonsense_harm_nothing() {
         })
         .unwrap();
     // Asks until the socket is full both ways, and then waits with the rest.
-    std::thread::spawn(move || while stuck.send(Query::Status).is_ok() {});
+    std::thread::spawn(move || while stuck.send(request::Status).is_ok() {});
 
     let mut confused = UnixStream::connect(&socket).unwrap();
     let greeting = BufReader::new(&confused).lines().next().unwrap().unwrap();

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use std::fs;
 use std::io::Read;
 use std::process::Stdio;
-use tunewatch::protocol::Command;
+use tunewatch::protocol::request;
 use tunewatch::remote::Client;
 
 fn jump(tunewatch: &Tunewatch, args: &[&str]) -> Value {
@@ -155,7 +155,7 @@ fn one_command_pauses_the_others_and_resumes_only_those() {
     tunewatch.run(&["play", "heard"]);
     let mut client = Client::connect(&tunewatch.path("run/socket")).unwrap();
     for expected in [[false, true, true], [false, false, true]] {
-        client.call(Command::PauseOthers).unwrap();
+        client.call(request::PauseOthers).unwrap();
         let paused: Vec<_> = tunewatch
             .json(&["status"])
             .iter()
@@ -177,6 +177,6 @@ fn a_liked_song_raises_an_alert_when_it_next_starts_and_one_command_goes_there()
     tunewatch.channel_when("second", "has an alert", |row| row["alerts"][0] == "watch");
     assert_eq!(tunewatch.json(&["status"])[0]["alerts"], json!([]));
     let mut client = Client::connect(&tunewatch.path("run/socket")).unwrap();
-    client.call(Command::GoToWatched).unwrap();
+    client.call(request::GoToWatched).unwrap();
     assert_eq!(tunewatch.json(&["status"])[1]["playing"], true);
 }

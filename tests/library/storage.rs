@@ -221,14 +221,7 @@ fn a_library_of_format_1_opens_whole() {
     );
     let nearest = library.nearest(&files::sound_of(&clip).unwrap(), 1, &[]);
     assert_eq!(nearest[0].song, SongId(2));
-    let request = files::Request::Votes {
-        path: clip.into(),
-        voter: None,
-    };
-    let Ok(files::Answer::Votes(votes)) = files::answer(&library, Default::default(), request)
-    else {
-        panic!("no votes")
-    };
+    let votes = files::votes(&library, &clip, Default::default()).unwrap();
     assert!(!votes.is_empty() && votes.iter().all(|vote| vote.song == Some(SongId(2))));
     assert_eq!(library.split(SongId(1)).unwrap(), [SongId(1), SongId(3)]);
 }

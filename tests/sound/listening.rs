@@ -9,7 +9,7 @@ use std::path::Path;
 use tunewatch::config::Home;
 use tunewatch::model::{SongId, Ticks};
 use tunewatch::playback::Clip;
-use tunewatch::protocol::{Command, Reply, Seek, Target};
+use tunewatch::protocol::{Seek, Target, request};
 use tunewatch::remote::Client;
 
 struct Radio {
@@ -55,13 +55,9 @@ impl Radio {
 
     fn play_from(&self, name: &str, seconds: f64) {
         let mut client = self.client();
-        let steps = [
-            Command::Play(name.into()),
-            Command::Seek(Seek::By(-3600.0)),
-            Command::Seek(Seek::By(seconds)),
-        ];
-        for command in steps {
-            client.call(command).unwrap();
+        client.call(request::Play(name.into())).unwrap();
+        for step in [-3600.0, seconds] {
+            client.call(request::Seek(Seek::By(step))).unwrap();
         }
     }
 }
@@ -130,7 +126,7 @@ fn a_past_song_is_saved_summarised_and_heard_by_its_hook() {
     let radio = Radio::with(&[("Rock", &programme, 270.0)]);
     let (mut client, mut ear) = (radio.client(), radio.ear());
 
-    client.call(Command::Save(first_song("Rock"))).unwrap();
+    client.call(request::Save(first_song("Rock"))).unwrap();
     let saved = files(&radio.home().saved()).remove(0);
     let seconds = Clip::open(&saved, None).unwrap().seconds();
     assert!((97.0..103.0).contains(&seconds), "{seconds} s");
@@ -142,12 +138,10 @@ fn a_past_song_is_saved_summarised_and_heard_by_its_hook() {
 
     radio.tunewatch.run(&["play", "Rock"]);
     ear.until(Mark::Second);
-    let Ok(Reply::Summary(summary)) = client.call(Command::Summarize(first_song("Rock"))) else {
-        panic!("no summary");
-    };
-    client.call(Command::PlaySummary(summary.hook())).unwrap();
+    let summary = client.call(request::Summarize(first_song("Rock"))).unwrap();
+    client.call(request::PlaySummary(summary.hook())).unwrap();
     ear.until(Mark::First);
-    client.call(Command::Seek(Seek::By(600.0))).unwrap();
+    client.call(request::Seek(Seek::By(600.0))).unwrap();
     ear.until(Mark::Second);
 
     // A new engine has none of that audio in its buffers.
@@ -165,7 +159,7 @@ fn a_past_song_is_saved_summarised_and_heard_by_its_hook() {
     let mut ear = radio.ear();
     radio
         .client()
-        .call(Command::PlayTarget(Target::Song(SongId(song))))
+        .call(request::PlayTarget(Target::Song(SongId(song))))
         .unwrap();
     ear.until(Mark::First);
 }

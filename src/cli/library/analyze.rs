@@ -1,10 +1,11 @@
 //! The papers' intermediate results, for a notebook or a spreadsheet.
 
-use super::{Ask, batch, unexpected};
+use super::{Session, batch};
 use crate::analysis::frames::{MFCCS, seconds_of};
 use crate::analysis::timbre::PrototypeWindow;
-use crate::files::{Answer, Request, each_frame};
+use crate::files::each_frame;
 use crate::model::Voter;
+use crate::protocol::request;
 use crate::source::file::AudioFile;
 use crate::summary::Features;
 use crate::text::spreadsheet_safe;
@@ -47,7 +48,7 @@ enum What {
     Matrix,
 }
 
-pub fn run(args: &Args, json: bool, ask: Ask) -> Result<()> {
+pub fn run(args: &Args, json: bool, session: &mut Session) -> Result<()> {
     let mut table = Table {
         out: BufWriter::new(io::stdout().lock()),
         json,
@@ -56,13 +57,10 @@ pub fn run(args: &Args, json: bool, ask: Ask) -> Result<()> {
         What::Mfcc | What::Prototypes => coefficients(args, &mut table)?,
         What::Votes => {
             let path = batch::absolute(&args.file).map_err(|error| anyhow!(error))?;
-            let Answer::Votes(rows) = ask(Request::Votes {
+            let rows = session.call(request::Votes {
                 path,
                 voter: args.voter,
-            })?
-            else {
-                return unexpected();
-            };
+            })?;
             table.heading(["time", "song", "title", "close"])?;
             for row in &rows {
                 table.row(

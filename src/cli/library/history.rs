@@ -1,9 +1,9 @@
 //! The history as a table, JSON or CSV.
 
-use super::{Ask, clock, explain_if_empty, unexpected};
+use super::{Session, clock, explain_if_empty};
 use crate::cli::output;
-use crate::files::{Answer, Request};
 use crate::model::{HistoryFilter, PlayRow};
+use crate::protocol::request;
 use crate::text::spreadsheet_safe;
 use anyhow::Result;
 use jiff::Timestamp;
@@ -56,7 +56,7 @@ pub fn run(
         csv,
     }: Args,
     json: bool,
-    ask: Ask,
+    session: &mut Session,
 ) -> Result<()> {
     let mut filter = HistoryFilter {
         channel,
@@ -72,9 +72,7 @@ pub fn run(
         "no plays match. The history grows while `tunewatch` or `tunewatch serve` runs"
     };
     loop {
-        let Answer::History(rows) = ask(Request::History(filter.clone()))? else {
-            return unexpected();
-        };
+        let rows = session.call(request::Plays(filter.clone()))?;
         let is_first = filter.first_start.is_none();
         if is_first {
             explain_if_empty(&rows, json || csv, why_empty);

@@ -8,16 +8,15 @@ mod songs;
 pub use history::parse_time;
 
 use super::output;
-use crate::files::{Answer, Identified, Learned, Request, SegmentRow, Similar};
+use super::session::Session;
+use crate::files::{Identified, Learned, SegmentRow, Similar};
 use crate::model::{SongId, Voter};
+use crate::protocol::request;
 use anyhow::Result;
 use batch::{Batch, one_row};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
-
-/// Carries a request to whichever process holds the library.
-pub type Ask<'a> = &'a mut dyn FnMut(Request) -> Result<Answer>;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -73,13 +72,10 @@ pub enum Command {
     History(history::Args),
 }
 
-pub fn run(command: Command, json: bool, ask: Ask) -> Result<ExitCode> {
+pub fn run(command: Command, json: bool, session: &mut Session) -> Result<ExitCode> {
     match command {
         Command::Learn { paths, force } => Batch::of_files(&paths, json).run(
-            |paths| match ask(Request::Learn { paths, force })? {
-                Answer::Learned(each) => Ok(each),
-                _ => unexpected(),
-            },
+            |paths| session.call(request::Learn { paths, force }),
             one_row(learned_line),
         ),
         Command::Scan {
@@ -87,13 +83,12 @@ pub fn run(command: Command, json: bool, ask: Ask) -> Result<ExitCode> {
             no_learn,
             voter,
         } => Batch::of_files(&paths, json).run(
-            |paths| match ask(Request::Scan {
-                paths,
-                learn: !no_learn,
-                voter,
-            })? {
-                Answer::Scanned(each) => Ok(each),
-                _ => unexpected(),
+            |paths| {
+                session.call(request::Scan {
+                    paths,
+                    learn: !no_learn,
+                    voter,
+                })
             },
             |source, rows| {
                 rows.into_iter()
@@ -102,25 +97,21 @@ pub fn run(command: Command, json: bool, ask: Ask) -> Result<ExitCode> {
             },
         ),
         Command::Identify { paths } => Batch::of_files(&paths, json).run(
-            |paths| match ask(Request::Identify(paths))? {
-                Answer::Identified(each) => Ok(each),
-                _ => unexpected(),
-            },
+            |paths| session.call(request::Identify(paths)),
             one_row(identified_line),
         ),
         Command::Similar { subjects, limit } => Batch::of_subjects(&subjects, json).run(
-            |subjects| match ask(Request::Similar {
-                subjects,
-                limit: limit.get(),
-            })? {
-                Answer::Similar(each) => Ok(each),
-                _ => unexpected(),
+            |subjects| {
+                session.call(request::Similar {
+                    subjects,
+                    limit: limit.get(),
+                })
             },
             one_row(similar_lines),
         ),
-        Command::Analyze(args) => analyze::run(&args, json, ask).map(|()| ExitCode::SUCCESS),
-        Command::Songs(command) => songs::run(command, json, ask).map(|()| ExitCode::SUCCESS),
-        Command::History(args) => history::run(args, json, ask).map(|()| ExitCode::SUCCESS),
+        Command::Analyze(args) => analyze::run(&args, json, session).map(|()| ExitCode::SUCCESS),
+        Command::Songs(command) => songs::run(command, json, session).map(|()| ExitCode::SUCCESS),
+        Command::History(args) => history::run(args, json, session).map(|()| ExitCode::SUCCESS),
     }
 }
 
@@ -195,10 +186,6 @@ fn name(song: SongId, title: &Option<String>) -> String {
 /// To the nearest second.
 pub(super) fn clock(seconds: f64) -> String {
     crate::text::clock(seconds.round())
-}
-
-fn unexpected<T>() -> Result<T> {
-    super::session::unexpected_reply()
 }
 
 /// Tells people, but not scripts, why a list is empty.

@@ -1,9 +1,9 @@
 //! Listing and editing songs.
 
-use super::{Ask, clock, explain_if_empty, name, unexpected};
+use super::{Session, clock, explain_if_empty, name};
 use crate::cli::output;
-use crate::files::{Answer, Request};
 use crate::model::{ClusterId, Rating, SongFilter, SongId, SongOrder, SongRow};
+use crate::protocol::request;
 use anyhow::{Result, bail};
 use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroUsize;
@@ -53,11 +53,7 @@ pub enum Command {
     Clusters,
 }
 
-pub fn run(command: Command, json: bool, ask: Ask) -> Result<()> {
-    let mut songs = |request| match ask(request)? {
-        Answer::Songs(rows) => Ok(rows),
-        _ => unexpected(),
-    };
+pub fn run(command: Command, json: bool, session: &mut Session) -> Result<()> {
     match command {
         Command::Songs {
             words,
@@ -77,29 +73,33 @@ pub fn run(command: Command, json: bool, ask: Ask) -> Result<()> {
             } else {
                 "no song matches"
             };
-            let rows = songs(Request::Songs(filter))?;
+            let rows = session.call(request::Songs(filter))?.rows;
             explain_if_empty(&rows, json, why);
             print(&rows, json)
         }
         Command::Rename { song, title } => {
-            print(&songs(Request::Rename(SongId(song), title))?, json)
+            let song = SongId(song);
+            print(
+                &session.call(request::RenameSong { song, title })?.songs,
+                json,
+            )
         }
-        Command::Split { song } => print(&songs(Request::Split(SongId(song)))?, json),
+        Command::Split { song } => {
+            print(&session.call(request::SplitSong(SongId(song)))?.songs, json)
+        }
         Command::Forget { song, yes } => {
-            for row in songs(Request::Song(SongId(song)))? {
-                let name = name(row.song, &row.title);
-                if !yes && !is_confirmed(&name)? {
-                    bail!("{name} was kept. Answer y, or pass --yes, to forget it");
-                }
-                songs(Request::Forget(row.song))?;
-                output::done(
-                    &format!("Forgot {name}. Its plays stay in the history."),
-                    json,
-                )?;
+            let row = session.call(request::Song(SongId(song)))?.row;
+            let name = name(row.song, &row.title);
+            if !yes && !is_confirmed(&name)? {
+                bail!("{name} was kept. Answer y, or pass --yes, to forget it");
             }
-            Ok(())
+            session.call(request::ForgetSong(row.song))?;
+            Ok(output::done(
+                &format!("Forgot {name}. Its plays stay in the history."),
+                json,
+            )?)
         }
-        Command::Clusters => clusters(json, ask),
+        Command::Clusters => clusters(json, session),
     }
 }
 
@@ -135,10 +135,8 @@ fn print(rows: &[SongRow], json: bool) -> Result<()> {
     })?)
 }
 
-fn clusters(json: bool, ask: Ask) -> Result<()> {
-    let Answer::Clusters(rows) = ask(Request::Clusters)? else {
-        return unexpected();
-    };
+fn clusters(json: bool, session: &mut Session) -> Result<()> {
+    let rows = session.call(request::Clusters(None))?;
     explain_if_empty(&rows, json, NO_SONGS);
     Ok(output::table(
         &rows,

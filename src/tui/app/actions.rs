@@ -2,7 +2,7 @@
 
 use super::{App, BeforeFrame, Overlay, Tone};
 use crate::model::Rating;
-use crate::protocol::{Command, Seek, Target};
+use crate::protocol::{Request, Seek, Target, request};
 use crate::tui::Exit;
 use crate::tui::keys::{Action, View};
 use crate::tui::views::{Effect, Question};
@@ -46,7 +46,7 @@ impl App {
         }
     }
 
-    fn command_for(&mut self, action: Action) -> Option<Command> {
+    fn command_for(&mut self, action: Action) -> Option<Request> {
         let subject = self.views.pane(self.view).subject(&self.link);
         let rating = match &subject {
             Some(subject) => subject
@@ -61,32 +61,33 @@ impl App {
         };
         let selected = subject.map(|subject| subject.target);
         let rate = |target: Option<Target>, wanted| {
-            Command::Rate(
-                target.unwrap_or(Target::Current),
-                (rating != Some(wanted)).then_some(wanted),
-            )
+            request::Rate {
+                target: target.unwrap_or(Target::Current),
+                rating: (rating != Some(wanted)).then_some(wanted),
+            }
+            .into()
         };
         Some(match action {
-            Action::Play => Command::PlayTarget(selected?),
-            Action::Summarize => Command::Summarize(selected?),
+            Action::Play => request::PlayTarget(selected?).into(),
+            Action::Summarize => request::Summarize(selected?).into(),
             Action::CatchUp => self.views.channels.catch_up(&self.link.snapshot)?,
-            Action::Save => Command::Save(selected.unwrap_or(Target::Current)),
+            Action::Save => request::Save(selected.unwrap_or(Target::Current)).into(),
             Action::Like => rate(selected, Rating::Liked),
             Action::Dislike => rate(selected, Rating::Disliked),
-            Action::Jump => Command::Jump,
-            Action::JumpBack => Command::JumpBack,
-            Action::GoToWatched => Command::GoToWatched,
-            Action::Follow => Command::Follow(None),
-            Action::Pause => Command::TogglePause,
-            Action::Stop => Command::StopPlaying,
-            Action::SeekBack => Command::Seek(Seek::By(-SEEK_SECONDS)),
-            Action::SeekForward => Command::Seek(Seek::By(SEEK_SECONDS)),
-            Action::PreviousSong => Command::Seek(Seek::PreviousSong),
-            Action::NextSong => Command::Seek(Seek::NextSong),
-            Action::Live => Command::Seek(Seek::Live),
-            Action::VolumeDown => Command::Volume(-VOLUME_STEP_PERCENT),
-            Action::VolumeUp => Command::Volume(VOLUME_STEP_PERCENT),
-            Action::Mute => Command::ToggleMute,
+            Action::Jump => request::Jump.into(),
+            Action::JumpBack => request::JumpBack.into(),
+            Action::GoToWatched => request::GoToWatched.into(),
+            Action::Follow => request::Follow(None).into(),
+            Action::Pause => request::TogglePause.into(),
+            Action::Stop => request::StopPlaying.into(),
+            Action::SeekBack => request::Seek(Seek::By(-SEEK_SECONDS)).into(),
+            Action::SeekForward => request::Seek(Seek::By(SEEK_SECONDS)).into(),
+            Action::PreviousSong => request::Seek(Seek::PreviousSong).into(),
+            Action::NextSong => request::Seek(Seek::NextSong).into(),
+            Action::Live => request::Seek(Seek::Live).into(),
+            Action::VolumeDown => request::Volume(-VOLUME_STEP_PERCENT).into(),
+            Action::VolumeUp => request::Volume(VOLUME_STEP_PERCENT).into(),
+            Action::Mute => request::ToggleMute.into(),
             _ => return None,
         })
     }
@@ -133,29 +134,30 @@ impl App {
         }
     }
 
-    pub(super) fn send(&mut self, command: Command) {
+    pub(super) fn send(&mut self, command: Request) {
         let request = self.link.command(command.clone());
         self.views.summary.notice(&command);
         if adds_a_channel(&command) {
             self.views.channels.select_once_added(&self.link.snapshot);
         }
-        match command {
-            Command::Summarize(_) | Command::Digest { .. } => {
-                self.views.summary.start(request);
-                self.show(View::Summary);
-            }
-            Command::AddStation { .. } | Command::AddFound(_) => self.say(
+        if makes_a_summary(&command) {
+            self.views.summary.start(request);
+            self.show(View::Summary);
+        } else if command.is::<request::AddStation>() || command.is::<request::AddFound>() {
+            self.say(
                 Tone::Lasting,
                 "Checking that it plays, which can take 15 s…",
-            ),
-            _ => {}
+            );
         }
     }
 }
 
-pub(super) fn adds_a_channel(command: &Command) -> bool {
-    matches!(
-        command,
-        Command::AddStation { .. } | Command::AddFound(_) | Command::AddInput { .. }
-    )
+pub(super) fn makes_a_summary(command: &Request) -> bool {
+    command.is::<request::Summarize>() || command.is::<request::Digest>()
+}
+
+pub(super) fn adds_a_channel(command: &Request) -> bool {
+    command.is::<request::AddStation>()
+        || command.is::<request::AddFound>()
+        || command.is::<request::AddInput>()
 }

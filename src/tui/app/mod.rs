@@ -14,7 +14,7 @@ use super::link::Link;
 use super::look::Look;
 use super::views::{Pane, Views};
 use super::widgets::Hit;
-use crate::protocol::{self, Ask, Command, Query};
+use crate::protocol::{self, Ask, Request, request};
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 use prompt::Prompt;
 use ratatui::layout::Rect;
@@ -47,7 +47,7 @@ pub enum BeforeFrame {
 enum Overlay {
     Help(Help),
     Prompt(Prompt),
-    Confirm(String, Command),
+    Confirm(String, Request),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -142,7 +142,7 @@ impl App {
         let pane = self.views.pane(self.view);
         pane.settle(&mut self.link);
         if let Some(song) = pane.subject(&self.link).and_then(|subject| subject.song) {
-            self.link.want(Query::Song(song));
+            self.link.want(request::Song(song));
         }
     }
 

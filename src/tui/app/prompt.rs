@@ -1,7 +1,7 @@
 //! Asking the user for a line of text.
 
 use super::{App, Overlay};
-use crate::protocol::Command;
+use crate::protocol::request;
 use crate::tui::keys::{Action, View};
 use crate::tui::views::Question;
 use crate::tui::widgets::{Canvas, LineEdit};
@@ -88,15 +88,20 @@ impl App {
         match question {
             _ if text.is_empty() => {}
             Question::Filter => {}
-            Question::StationAddress => self.send(Command::AddStation {
-                url: text,
-                name: None,
-            }),
+            Question::StationAddress => self.send(
+                request::AddStation {
+                    url: text,
+                    name: None,
+                }
+                .into(),
+            ),
             Question::ChannelName(channel) if channel == text => {}
             Question::ChannelName(channel) => {
-                self.send(Command::RenameChannel { channel, to: text })
+                self.send(request::RenameChannel { channel, to: text }.into())
             }
-            Question::SongTitle(song) => self.send(Command::RenameSong(song, text)),
+            Question::SongTitle(song) => {
+                self.send(request::RenameSong { song, title: text }.into())
+            }
             Question::DirectoryWords => {
                 self.views.directory.search(text, &mut self.link);
                 self.show(View::Directory);

@@ -1,9 +1,10 @@
 //! What the engine sends.
 
-use super::actions::adds_a_channel;
+use super::actions::{adds_a_channel, makes_a_summary};
 use super::{App, Tone};
 use crate::protocol::{
-    Command, Event, EventKind, Message, Output, Reply, RequestId, Snapshot, SummaryView,
+    Event, EventKind, Message, Output, Refusal, Reply, Request, RequestId, Snapshot, SummaryView,
+    request,
 };
 use crate::tui::LISTEN_COMMAND;
 use crate::tui::keys::{Action, View};
@@ -53,20 +54,21 @@ impl App {
         }
     }
 
-    fn take_reply(&mut self, request: RequestId, command: Command, reply: Result<Reply, String>) {
+    fn take_reply(&mut self, request: RequestId, command: Request, reply: Result<Reply, Refusal>) {
         match (command, reply) {
             (_, Ok(Reply::Summary(summary))) => self.take_summary(request, Ok(summary)),
-            (Command::Summarize(_) | Command::Digest { .. }, Err(refusal)) => {
-                self.take_summary(request, Err(refusal))
+            (_, Err(Refusal::Replaced)) => {}
+            (command, Err(refusal)) if makes_a_summary(&command) => {
+                self.take_summary(request, Err(refusal.to_string()))
             }
             (command, Err(refusal)) => {
                 if adds_a_channel(&command) {
                     self.views.channels.stop_adding();
                 }
-                if let Command::AddStation { url, .. } = command {
-                    self.refused_address = url;
+                if let Some(station) = command.get::<request::AddStation>() {
+                    self.refused_address = station.url.clone();
                 }
-                self.say(Tone::Refusal, refusal);
+                self.say(Tone::Refusal, refusal.to_string());
             }
             (_, Ok(Reply::Jumped(jumped))) => {
                 self.say(Tone::Plain, jumped.note);
@@ -75,8 +77,8 @@ impl App {
                 }
             }
             (command, Ok(Reply::Done(note))) => {
-                if let Command::AddFound(station) = command {
-                    self.views.directory.mark_added(station);
+                if let Some(request::AddFound(station)) = command.get() {
+                    self.views.directory.mark_added(station.clone());
                 }
                 if !note.is_empty() {
                     self.say(Tone::Plain, note);

@@ -3,7 +3,7 @@
 use super::world::channel;
 use super::{Engine, Session, key, play, varied};
 use crate::model::{SongId, Ticks};
-use crate::protocol::{Command, Query, Seek, Target};
+use crate::protocol::{Request, Seek, Target, request};
 use crossterm::event::Event;
 
 #[test]
@@ -11,8 +11,8 @@ fn arrows_and_vi_keys_do_the_same() {
     let (mut arrows, mut vi) = (varied(), varied());
     let expected = [
         play("Harbour FM"),
-        Command::Seek(Seek::By(-10.0)),
-        Command::Seek(Seek::By(10.0)),
+        request::Seek(Seek::By(-10.0)).into(),
+        request::Seek(Seek::By(10.0)).into(),
     ];
     arrows
         .press("end home down down up enter left right")
@@ -52,8 +52,8 @@ fn only_the_rows_near_the_screen_are_asked_for() {
     session.engine.songs = 100_000;
     session
         .press("3 G enter")
-        .sent(&[Command::PlayTarget(Target::Song(SongId(99_999)))]);
-    let too_many = |query: &Query| matches!(query, Query::Songs(filter) if filter.limit.is_none_or(|limit| limit > 200));
+        .sent(&[request::PlayTarget(Target::Song(SongId(99_999))).into()]);
+    let too_many = |query: &Request| matches!(query.get(), Some(request::Songs(filter)) if filter.limit.is_none_or(|limit| limit > 200));
     assert!(!session.engine.queries.iter().any(too_many));
 }
 
@@ -82,17 +82,18 @@ fn a_picked_segment_is_what_gets_played_saved_and_summarised() {
     };
     let mut session = varied();
     session.press("[ [ enter w s").sent(&[
-        Command::PlayTarget(segment.clone()),
-        Command::Save(segment.clone()),
-        Command::Summarize(segment),
+        request::PlayTarget(segment.clone()).into(),
+        request::Save(segment.clone()).into(),
+        request::Summarize(segment).into(),
     ]);
-    session.press("esc S").sent(&[Command::Digest {
+    session.press("esc S").sent(&[request::Digest {
         channel: "Night Drive".into(),
         minutes: 6,
-    }]);
+    }
+    .into()]);
     session.press("esc esc w s").sent(&[
-        Command::Save(Target::Current),
-        Command::Summarize(Target::Channel("Night Drive".into())),
+        request::Save(Target::Current).into(),
+        request::Summarize(Target::Channel("Night Drive".into())).into(),
     ]);
 }
 
@@ -105,15 +106,17 @@ fn stations_are_renamed_paused_and_removed_only_after_a_yes() {
         .write("Shift")
         .press("enter p P")
         .sent(&[
-            Command::RenameChannel {
+            request::RenameChannel {
                 channel: channel(),
                 to: "Night Shift".into(),
-            },
-            Command::SetPaused {
+            }
+            .into(),
+            request::SetPaused {
                 channel: channel(),
                 paused: true,
-            },
-            Command::PauseOthers,
+            }
+            .into(),
+            request::PauseOthers.into(),
         ]);
     session
         .press("d")
@@ -122,7 +125,7 @@ fn stations_are_renamed_paused_and_removed_only_after_a_yes() {
         .sent(&[]);
     session
         .press("d y")
-        .sent(&[Command::RemoveChannel(channel())]);
+        .sent(&[request::RemoveChannel(channel()).into()]);
 }
 
 #[test]
@@ -139,10 +142,11 @@ fn a_refused_address_is_explained_in_full_and_kept_for_mending() {
         .press("enter")
         .shows("that is a web page")
         .shows("Listen link");
-    session.sent(&[Command::AddStation {
+    session.sent(&[request::AddStation {
         url: "http://me:secret@host/q".into(),
         name: None,
-    }]);
+    }
+    .into()]);
     session.press("a").shows("http://me:******@host/q");
     session
         .input(Event::Paste("http://other/b".into()))

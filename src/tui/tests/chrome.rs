@@ -2,7 +2,7 @@
 
 use super::{Engine, NOW, Session, play, varied};
 use crate::config::ScreenSettings;
-use crate::protocol::{ActiveAlert, Alert, Command, Output};
+use crate::protocol::{ActiveAlert, Alert, Output, request};
 use crate::tui::Exit;
 use crate::tui::app::BeforeFrame;
 use crossterm::event::MouseEventKind;
@@ -22,7 +22,7 @@ fn a_watched_song_is_one_key_away() {
         .shows("Harbour FM: Paper Moons is on")
         .shows("go there: press W")
         .shows("dead air for 20 s");
-    session.press("W").sent(&[Command::GoToWatched]);
+    session.press("W").sent(&[request::GoToWatched.into()]);
 }
 
 #[test]
@@ -136,7 +136,7 @@ fn a_rebound_key_works_and_shows_in_the_hints_and_the_help() {
         .press("J")
         .sent(&[])
         .press("ctrl-g")
-        .sent(&[Command::Jump]);
+        .sent(&[request::Jump.into()]);
     session.press("?").shows("ctrl-g        jump to");
 }
 

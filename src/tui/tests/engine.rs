@@ -2,6 +2,7 @@
 
 use super::world::*;
 use crate::model::*;
+use crate::protocol::request::{Live, Stored};
 use crate::protocol::*;
 
 pub struct Engine {
@@ -15,8 +16,8 @@ pub struct Engine {
     /// Every command is refused with this, if it is set.
     pub refusal: Option<String>,
     pub liked: Vec<SongId>,
-    pub commands: Vec<Command>,
-    pub queries: Vec<Query>,
+    pub commands: Vec<Request>,
+    pub queries: Vec<Request>,
     pub view: View,
     /// Moves levels, clocks and votes.
     pub beat: u32,
@@ -130,18 +131,29 @@ impl Engine {
             return None;
         };
         let reply = match request {
-            Request::Command(command) => self.command(command),
-            Request::Query(query) => self.query(query),
+            Request::Stored(
+                Stored::Songs(_)
+                | Stored::Song(_)
+                | Stored::History(_)
+                | Stored::Clusters(_)
+                | Stored::Map(_)
+                | Stored::Alerts(_),
+            )
+            | Request::Live(Live::Directory(_)) => self.query(request),
+            command => self.command(command),
         };
-        Some(Message::Reply(id, reply.map(Box::new)))
+        Some(Message::Reply(
+            id,
+            reply.map(Box::new).map_err(Refusal::Invalid),
+        ))
     }
 
-    fn command(&mut self, command: Command) -> Result<Reply, String> {
+    fn command(&mut self, command: Request) -> Result<Reply, String> {
         self.commands.push(command.clone());
         self.refusal.clone().map_or(Ok(()), Err)?;
         Ok(match command {
-            Command::Summarize(_) => Reply::Summary(summary()),
-            Command::Digest { channel, .. } => {
+            Request::Live(Live::Summarize(_)) => Reply::Summary(summary()),
+            Request::Live(Live::Digest(request::Digest { channel, .. })) => {
                 let part = |song: u32| SummaryPart {
                     start: f64::from(song * 300 + 50),
                     end: f64::from(song * 300 + 65),
@@ -155,7 +167,7 @@ impl Engine {
                     ..SummaryView::default()
                 })
             }
-            Command::Jump if self.channels.len() > 1 => {
+            Request::Live(Live::Jump(_)) if self.channels.len() > 1 => {
                 self.play(1);
                 Reply::Jumped(Jumped {
                     from: None,

@@ -2,7 +2,7 @@
 
 use super::{key, varied};
 use crate::model::{Rating, SongId, SongOrder};
-use crate::protocol::{Ask, Command, Query, Target};
+use crate::protocol::{Ask, Target, request};
 
 #[test]
 fn typing_keeps_one_search_in_flight_and_ends_on_the_last_text() {
@@ -25,12 +25,28 @@ fn typing_keeps_one_search_in_flight_and_ends_on_the_last_text() {
 fn liking_a_liked_song_takes_the_like_back() {
     let mut session = varied();
     session.press("+ -").sent(&[
-        Command::Rate(Target::Current, None),
-        Command::Rate(Target::Current, Some(Rating::Disliked)),
+        request::Rate {
+            target: Target::Current,
+            rating: None,
+        }
+        .into(),
+        request::Rate {
+            target: Target::Current,
+            rating: Some(Rating::Disliked),
+        }
+        .into(),
     ]);
     session.press("3 + j +").sent(&[
-        Command::Rate(Target::Song(SongId(0)), None),
-        Command::Rate(Target::Song(SongId(1)), Some(Rating::Liked)),
+        request::Rate {
+            target: Target::Song(SongId(0)),
+            rating: None,
+        }
+        .into(),
+        request::Rate {
+            target: Target::Song(SongId(1)),
+            rating: Some(Rating::Liked),
+        }
+        .into(),
     ]);
 }
 
@@ -42,12 +58,17 @@ fn the_directory_says_when_it_finds_nothing_or_fails() {
         .write("porto #jazz")
         .press("enter j enter")
         .shows("added");
-    assert!(session.engine.queries.contains(&Query::Directory {
-        words: "porto".into(),
-        tag: Some("jazz".into())
-    }));
     assert!(
-        matches!(&session.engine.commands[..], [Command::AddFound(found)] if found.name.contains("Porto"))
+        session.engine.queries.contains(
+            &request::Directory {
+                words: "porto".into(),
+                tag: Some("jazz".into())
+            }
+            .into()
+        )
+    );
+    assert!(
+        matches!(&session.engine.commands[..], [added] if added.get::<request::AddFound>().unwrap().0.name.contains("Porto"))
     );
     session.engine.directory = Ok(Vec::new());
     session.press("/ x enter").shows("No station matches \"x\"");
@@ -69,7 +90,7 @@ fn songs_can_be_sorted_by_taste_and_narrowed_to_a_cluster() {
             .engine
             .queries
             .iter()
-            .any(|query| matches!(query, Query::Songs(filter) if filter.order == SongOrder::Taste))
+            .any(|query| matches!(query.get(), Some(request::Songs(filter)) if filter.order == SongOrder::Taste))
     );
     session.press("esc").shows("412 songs, closest");
 }
@@ -96,7 +117,7 @@ fn the_selection_stays_on_its_song_even_on_the_top_row() {
         .exchange()
         .shows("9 songs")
         .press("enter");
-    session.sent(&[Command::PlayTarget(Target::Song(SongId(0)))]);
+    session.sent(&[request::PlayTarget(Target::Song(SongId(0))).into()]);
 }
 
 #[test]
@@ -106,7 +127,7 @@ fn a_new_order_of_songs_is_shown_from_its_top() {
     session.press("3").engine.songs_reversed = true;
     session
         .press("o enter")
-        .sent(&[Command::PlayTarget(Target::Song(SongId(89)))]);
+        .sent(&[request::PlayTarget(Target::Song(SongId(89))).into()]);
 }
 
 #[test]

@@ -15,7 +15,7 @@ use super::app::{App, Circumstances};
 use super::keys::Key;
 use super::look::Look;
 use crate::config::{Home, ScreenSettings};
-use crate::protocol::{Command, Message};
+use crate::protocol::{Message, Request, request};
 use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use engine::Engine;
 use jiff::{SignedDuration, ZonedDateTime, tz::TimeZone};
@@ -170,7 +170,7 @@ impl Session {
 
     /// Checks all the commands since the last such check.
     #[track_caller]
-    fn sent(&mut self, commands: &[Command]) -> &mut Self {
+    fn sent(&mut self, commands: &[Request]) -> &mut Self {
         assert_eq!(std::mem::take(&mut self.engine.commands), commands);
         self
     }
@@ -184,6 +184,6 @@ fn varied() -> Session {
     Session::new(Engine::varied())
 }
 
-fn play(channel: &str) -> Command {
-    Command::Play(channel.into())
+fn play(channel: &str) -> Request {
+    request::Play(channel.into()).into()
 }

@@ -3,6 +3,7 @@
 use super::Engine;
 use super::world::*;
 use crate::model::*;
+use crate::protocol::request::{Live, Stored};
 use crate::protocol::*;
 
 fn page<T>(all: impl Iterator<Item = T> + Clone, offset: usize, limit: Option<usize>) -> Page<T> {
@@ -37,10 +38,10 @@ impl Engine {
         }
     }
 
-    pub fn query(&mut self, query: Query) -> Result<Reply, String> {
+    pub fn query(&mut self, query: Request) -> Result<Reply, String> {
         self.queries.push(query.clone());
         Ok(match query {
-            Query::Songs(filter) => {
+            Request::Stored(Stored::Songs(request::Songs(filter))) => {
                 let wanted = |&song: &u32| {
                     matches(song, &filter.text)
                         && filter.cluster.is_none_or(|id| cluster(song) == Some(id))
@@ -67,19 +68,19 @@ impl Engine {
                     total,
                 })
             }
-            Query::Song(SongId(id)) => Reply::Song(SongDetail {
+            Request::Stored(Stored::Song(request::Song(SongId(id)))) => Reply::Song(SongDetail {
                 row: self.song(id),
                 channels: stations(),
                 similar: (1..5).map(neighbour).collect(),
             }),
-            Query::History(filter) => {
+            Request::Stored(Stored::History(request::History(filter))) => {
                 let plays = (0..self.songs)
                     .rev()
                     .filter(|&song| matches(song, &filter.text))
                     .map(play);
                 Reply::History(page(plays, filter.offset, filter.limit))
             }
-            Query::Clusters => {
+            Request::Stored(Stored::Clusters(_)) => {
                 let sounds = [
                     "fast, bright, dense",
                     "slow, dark, sparse",
@@ -96,7 +97,7 @@ impl Engine {
                 };
                 Reply::Clusters((0..self.songs).zip(sounds).map(row).collect())
             }
-            Query::Map(_) => {
+            Request::Stored(Stored::Map(_)) => {
                 let scatter = |seed: u32| (seed % 41) as f32 / 80.0 - 0.25;
                 let point = |song: u32| {
                     let [x, y] =
@@ -109,8 +110,8 @@ impl Engine {
                 };
                 Reply::Map((0..self.songs.min(80)).map(point).collect())
             }
-            Query::Directory { .. } => Reply::Directory(self.directory.clone()?),
-            Query::Alerts => {
+            Request::Live(Live::Directory(_)) => Reply::Directory(self.directory.clone()?),
+            Request::Stored(Stored::Alerts(_)) => {
                 let event = |kind, alert, channel: usize, seconds, message: &str| Event {
                     time: ago(seconds),
                     alert: Some(alert),
@@ -127,7 +128,7 @@ impl Engine {
                         "offline for 30 s",
                     ),
                 ];
-                Reply::Alerts(
+                Reply::Events(
                     log.into_iter()
                         .filter(|_| !self.alerts.is_empty())
                         .collect(),

@@ -1,17 +1,17 @@
 //! The Summary view.
 
 use super::{key, varied};
-use crate::protocol::Command;
+use crate::protocol::request;
 
 #[test]
 fn a_summary_is_played_from_the_chosen_part_and_shows_the_part_being_heard() {
     let mut session = varied();
     session.press("s").engine.commands.clear();
     session.press("H w enter j enter").sent(&[
-        Command::PlaySummary(1..2),
-        Command::SaveSummary,
-        Command::PlaySummary(0..3),
-        Command::PlaySummary(1..3),
+        request::PlaySummary(1..2).into(),
+        request::SaveSummary.into(),
+        request::PlaySummary(0..3).into(),
+        request::PlaySummary(1..3).into(),
     ]);
     let playback = &mut session.engine.playback;
     (playback.clip, playback.clip_seconds) = (Some("Summary".into()), 13.0);
@@ -22,7 +22,9 @@ fn a_summary_is_played_from_the_chosen_part_and_shows_the_part_being_heard() {
 fn among_the_hooks_of_several_songs_the_selected_one_plays_alone() {
     let mut session = varied();
     session.press("S j j").engine.commands.clear();
-    session.press("H").sent(&[Command::PlaySummary(2..3)]);
+    session
+        .press("H")
+        .sent(&[request::PlaySummary(2..3).into()]);
 }
 
 #[test]

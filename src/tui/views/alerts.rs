@@ -1,7 +1,7 @@
 //! Alerts: those in force, then the log.
 
 use super::{Effect, Hint, Pane, or_state};
-use crate::protocol::{Alert, Command, EventKind, Query};
+use crate::protocol::{Alert, EventKind, request};
 use crate::tui::keys::Action;
 use crate::tui::link::Link;
 use crate::tui::widgets::{Canvas, Column, Cursor, table};
@@ -43,7 +43,12 @@ fn entries(link: &Link) -> Vec<Entry<'_>> {
         .iter()
         .map(|entry| (entry.alert, entry.channel))
         .collect();
-    for event in link.alerts().ready().into_iter().flatten() {
+    for event in link
+        .fetched::<request::Alerts>()
+        .ready()
+        .into_iter()
+        .flatten()
+    {
         let Some(alert) = event.alert else { continue };
         let channel = event.channel.as_deref();
         let stage = if event.event == EventKind::Clear {
@@ -70,7 +75,7 @@ fn entries(link: &Link) -> Vec<Entry<'_>> {
 
 impl Pane for Alerts {
     fn settle(&mut self, link: &mut Link) {
-        link.want(Query::Alerts);
+        link.want(request::Alerts);
         self.cursor.set_total(entries(link).len());
     }
 
@@ -78,7 +83,7 @@ impl Pane for Alerts {
         let theme = canvas.theme;
         let entries = entries(link);
         let Some(selected) = entries.get(self.cursor.selected()) else {
-            if or_state(canvas, area, link.alerts()).is_some() {
+            if or_state(canvas, area, link.fetched::<request::Alerts>()).is_some() {
                 let advice = format!(
                     "Dead air, loops and stations that go offline are reported here. Like a song with {} to be told when it is on again.",
                     canvas.key(Action::Like)
@@ -126,7 +131,7 @@ impl Pane for Alerts {
             .get(self.cursor.selected())?
             .channel?
             .to_owned();
-        (action == Action::Play).then_some(Effect::Send(Command::Play(channel)))
+        (action == Action::Play).then_some(Effect::Send(request::Play(channel).into()))
     }
 
     fn hints(&self, _: &Link) -> Vec<Hint> {

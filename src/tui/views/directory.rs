@@ -1,7 +1,7 @@
 //! The results of a search in the station directory.
 
 use super::{Effect, Hint, Pane};
-use crate::protocol::{Command, Found, Query};
+use crate::protocol::{Found, request};
 use crate::tui::keys::Action;
 use crate::tui::link::{Fetched, Link};
 use crate::tui::widgets::{Canvas, Column, Cursor, table, take_bottom, take_top};
@@ -23,7 +23,7 @@ impl Directory {
             .split_whitespace()
             .partition(|word| word.starts_with('#'));
         let tag = tags.first().map(|tag| tag[1..].to_owned());
-        link.ask_afresh(Query::Directory {
+        link.ask_afresh(request::Directory {
             words: names.join(" "),
             tag,
         });
@@ -38,14 +38,19 @@ impl Directory {
     }
 
     fn selected<'a>(&self, link: &'a Link) -> Option<&'a Found> {
-        link.directory().ready()?.get(self.cursor.selected())
+        link.fetched::<request::Directory>()
+            .ready()?
+            .get(self.cursor.selected())
     }
 }
 
 impl Pane for Directory {
     fn settle(&mut self, link: &mut Link) {
-        self.cursor
-            .set_total(link.directory().ready().map_or(0, Vec::len));
+        self.cursor.set_total(
+            link.fetched::<request::Directory>()
+                .ready()
+                .map_or(0, Vec::len),
+        );
     }
 
     fn draw(&mut self, canvas: &mut Canvas, mut area: Rect, link: &Link) {
@@ -55,7 +60,7 @@ impl Pane for Directory {
             canvas.key(Action::FindStations),
             canvas.key(Action::Cancel)
         );
-        let found = match link.directory() {
+        let found = match link.fetched::<request::Directory>() {
             Fetched::Waiting => {
                 return canvas.state(
                     area,
@@ -141,7 +146,7 @@ impl Pane for Directory {
 
     fn act(&mut self, action: Action, link: &Link) -> Option<Effect> {
         let station = self.selected(link).filter(|_| action == Action::Play)?;
-        Some(Effect::Send(Command::AddFound(station.clone())))
+        Some(Effect::Send(request::AddFound(station.clone()).into()))
     }
 
     fn hints(&self, link: &Link) -> Vec<Hint> {

@@ -4,7 +4,7 @@ use super::{
     Effect, Hint, Pane, Question, Subject, narrowed_title, nothing_matches, or_state, row_at,
 };
 use crate::model::{HistoryFilter, PlayRow};
-use crate::protocol::{Query, Target};
+use crate::protocol::{Target, request};
 use crate::tui::keys::Action;
 use crate::tui::link::Link;
 use crate::tui::widgets::{Anchor, Canvas, Column, Cursor, table, take_bottom, take_top};
@@ -29,19 +29,22 @@ impl History {
     }
 
     fn selected<'a>(&self, link: &'a Link) -> Option<&'a PlayRow> {
-        row_at(link.history().ready()?, self.cursor.selected())
+        row_at(
+            link.fetched::<request::History>().ready()?,
+            self.cursor.selected(),
+        )
     }
 }
 
 impl Pane for History {
     fn settle(&mut self, link: &mut Link) {
-        if let Some(page) = link.history().ready() {
+        if let Some(page) = link.fetched::<request::History>().ready() {
             self.anchor.hold_in_page(&mut self.cursor, page, |row| {
                 (row.start, row.channel.clone())
             });
         }
         let (offset, limit) = self.cursor.wanted();
-        link.want(Query::History(HistoryFilter {
+        link.want(request::History(HistoryFilter {
             channel: self.channel.clone(),
             text: self.filter.clone(),
             newest_first: true,
@@ -53,7 +56,7 @@ impl Pane for History {
 
     fn draw(&mut self, canvas: &mut Canvas, mut area: Rect, link: &Link) {
         let theme = canvas.theme;
-        let Some(page) = or_state(canvas, area, link.history()) else {
+        let Some(page) = or_state(canvas, area, link.fetched::<request::History>()) else {
             return;
         };
         if page.total == 0 && self.filter.is_empty() && self.channel.is_none() {

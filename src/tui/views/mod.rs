@@ -13,15 +13,15 @@ use super::keys::{Action, View};
 use super::link::{Fetched, Link};
 use super::widgets::{Canvas, Cursor, Hit};
 use crate::model::{ClusterId, Page, SongId};
-use crate::protocol::{Command, Target};
+use crate::protocol::{Request, Target};
 use ratatui::layout::Rect;
 
 pub enum Effect {
     /// The view dealt with the action itself.
     Done,
-    Send(Command),
+    Send(Request),
     /// Sends the command if the user says yes.
-    Confirm(String, Command),
+    Confirm(String, Request),
     /// Asks for a line of text, which starts as given.
     Prompt(Question, String),
     Say(String),

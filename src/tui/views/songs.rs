@@ -6,7 +6,7 @@ use super::{
 use crate::model::{
     ChannelPlays, ClusterId, Kind, Page, SongDetail, SongFilter, SongId, SongOrder, SongRow,
 };
-use crate::protocol::{Command, Query};
+use crate::protocol::request;
 use crate::tui::keys::Action;
 use crate::tui::link::Link;
 use crate::tui::widgets::{
@@ -46,7 +46,10 @@ impl Songs {
     }
 
     fn selected<'a>(&self, link: &'a Link) -> Option<&'a SongRow> {
-        row_at(link.songs().ready()?, self.cursor.selected())
+        row_at(
+            link.fetched::<request::Songs>().ready()?,
+            self.cursor.selected(),
+        )
     }
 
     fn draw_list(&mut self, canvas: &mut Canvas, area: Rect, page: &Page<SongRow>) {
@@ -88,14 +91,15 @@ impl Songs {
 impl Pane for Songs {
     fn settle(&mut self, link: &mut Link) {
         let (offset, limit) = self.cursor.wanted();
-        let query = Query::Songs(SongFilter {
+        let query = request::Songs(SongFilter {
             text: self.filter.clone(),
             cluster: self.cluster,
             order: ORDERS[self.order].0,
             offset,
             limit: Some(limit),
-        });
-        if let Some(page) = link.songs().ready() {
+        })
+        .into();
+        if let Some(page) = link.fetched::<request::Songs>().ready() {
             self.cursor.set_total(page.total);
             // The first row of a former order would drag the cursor down the new one.
             if link.has_answered(&query) {
@@ -107,7 +111,7 @@ impl Pane for Songs {
     }
 
     fn draw(&mut self, canvas: &mut Canvas, mut area: Rect, link: &Link) {
-        let Some(page) = or_state(canvas, area, link.songs()) else {
+        let Some(page) = or_state(canvas, area, link.fetched::<request::Songs>()) else {
             return;
         };
         let narrowed = !self.filter.is_empty() || self.cluster.is_some();
@@ -144,7 +148,7 @@ impl Pane for Songs {
         };
         self.draw_list(canvas, area, page);
         // While the selected song's detail is on its way, the last one stays: nothing flickers.
-        if let Some(detail) = link.last_song().ready() {
+        if let Some(detail) = link.fetched::<request::Song>().ready() {
             draw_detail(canvas, panels, detail);
         }
     }
@@ -169,11 +173,13 @@ impl Pane for Songs {
                 return song.map(|song| {
                     Effect::Confirm(
                         format!("Forget {}? Its history stays.", title_of(song)),
-                        Command::ForgetSong(song.song),
+                        request::ForgetSong(song.song).into(),
                     )
                 });
             }
-            Action::Split => return song.map(|song| Effect::Send(Command::SplitSong(song.song))),
+            Action::Split => {
+                return song.map(|song| Effect::Send(request::SplitSong(song.song).into()));
+            }
             Action::Sort => self.order = (self.order + 1) % ORDERS.len(),
             Action::Cancel if !self.filter.is_empty() => self.filter.clear(),
             Action::Cancel if self.cluster.is_some() => self.cluster = None,

@@ -9,8 +9,8 @@ mod welcome;
 use super::{Effect, Hint, Pane, Question, Subject, nothing_matches};
 use crate::model::Ticks;
 use crate::protocol::{
-    self, ChannelDetail, ChannelId, ChannelOrder, ChannelRow, ChannelState, Command, Snapshot,
-    Target, TimelineEntry,
+    self, ChannelDetail, ChannelId, ChannelOrder, ChannelRow, ChannelState, Request, Snapshot,
+    Target, TimelineEntry, request,
 };
 use crate::tui::keys::Action;
 use crate::tui::link::Link;
@@ -72,14 +72,17 @@ impl Channels {
     }
 
     /// Each hook of the selected channel since the picked segment, or of all that is buffered.
-    pub fn catch_up(&self, snapshot: &Snapshot) -> Option<Command> {
+    pub fn catch_up(&self, snapshot: &Snapshot) -> Option<Request> {
         let since_pick = self
             .picked(snapshot)
             .map(|(detail, entry)| ((detail.now - entry.start).seconds() / 60.0).ceil() as u32);
-        Some(Command::Digest {
-            channel: self.row(snapshot)?.name.clone(),
-            minutes: since_pick.unwrap_or(CATCH_UP_MINUTES).max(1),
-        })
+        Some(
+            request::Digest {
+                channel: self.row(snapshot)?.name.clone(),
+                minutes: since_pick.unwrap_or(CATCH_UP_MINUTES).max(1),
+            }
+            .into(),
+        )
     }
 
     fn row<'a>(&self, snapshot: &'a Snapshot) -> Option<&'a ChannelRow> {
@@ -145,18 +148,21 @@ impl Channels {
     fn act_on(&self, action: Action, row: &ChannelRow, picked: bool) -> Option<Effect> {
         let channel = row.name.clone();
         Some(match action {
-            Action::Play if !picked => Effect::Send(Command::Play(channel)),
+            Action::Play if !picked => Effect::Send(request::Play(channel).into()),
             Action::Summarize if !picked => {
-                Effect::Send(Command::Summarize(Target::Channel(channel)))
+                Effect::Send(request::Summarize(Target::Channel(channel)).into())
             }
             Action::Rename => Effect::Prompt(Question::ChannelName(channel.clone()), channel),
-            Action::PauseStation => Effect::Send(Command::SetPaused {
-                channel,
-                paused: row.state != ChannelState::Paused,
-            }),
+            Action::PauseStation => Effect::Send(
+                request::SetPaused {
+                    channel,
+                    paused: row.state != ChannelState::Paused,
+                }
+                .into(),
+            ),
             Action::Remove => Effect::Confirm(
                 format!("Remove {channel}? Its history stays."),
-                Command::RemoveChannel(channel),
+                request::RemoveChannel(channel).into(),
             ),
             Action::Narrow => Effect::HistoryOf(channel),
             _ => return None,
@@ -256,12 +262,15 @@ impl Pane for Channels {
         Some(match action {
             Action::Play if link.connected && snapshot.totals.channels == 0 => Effect::StartDemo,
             Action::AddStation => Effect::Prompt(Question::StationAddress, String::new()),
-            Action::AddInput => Effect::Send(Command::AddInput {
-                device: None,
-                name: None,
-            }),
+            Action::AddInput => Effect::Send(
+                request::AddInput {
+                    device: None,
+                    name: None,
+                }
+                .into(),
+            ),
             Action::Filter => Effect::Prompt(Question::Filter, self.filter.clone()),
-            Action::PauseOthers => Effect::Send(Command::PauseOthers),
+            Action::PauseOthers => Effect::Send(request::PauseOthers.into()),
             Action::Sort => self.next_order(),
             Action::Earlier | Action::Later => {
                 self.move_pick(action == Action::Earlier, snapshot.selected.as_ref()?);

@@ -4,7 +4,7 @@ mod map;
 
 use super::{Effect, Hint, Pane, Subject, or_state};
 use crate::model::{ClusterId, ClusterRow, Kind};
-use crate::protocol::Query;
+use crate::protocol::request;
 use crate::tui::keys::Action;
 use crate::tui::link::Link;
 use crate::tui::widgets::{
@@ -15,6 +15,7 @@ use ratatui::layout::{Margin, Rect};
 
 /// More songs than this only fill cells that are filled already.
 const MAP_SAMPLE: usize = 1500;
+const SONGS_PER_CLUSTER: usize = 8;
 
 #[derive(Default)]
 pub struct Clusters {
@@ -26,7 +27,9 @@ pub struct Clusters {
 
 impl Clusters {
     fn selected<'a>(&self, link: &'a Link) -> Option<&'a ClusterRow> {
-        link.clusters().ready()?.get(self.cursor.selected())
+        link.fetched::<request::Clusters>()
+            .ready()?
+            .get(self.cursor.selected())
     }
 
     fn draw_list(&mut self, canvas: &mut Canvas, area: Rect, clusters: &[ClusterRow]) {
@@ -75,9 +78,12 @@ impl Clusters {
 
 impl Pane for Clusters {
     fn settle(&mut self, link: &mut Link) {
-        link.want(Query::Clusters);
-        link.want(Query::Map(MAP_SAMPLE));
-        let clusters = link.clusters().ready().map_or(&[][..], Vec::as_slice);
+        link.want(request::Clusters(Some(SONGS_PER_CLUSTER)));
+        link.want(request::Map(MAP_SAMPLE));
+        let clusters = link
+            .fetched::<request::Clusters>()
+            .ready()
+            .map_or(&[][..], Vec::as_slice);
         let before = self.anchor.held().copied();
         self.cursor.set_total(clusters.len());
         self.anchor
@@ -91,12 +97,15 @@ impl Pane for Clusters {
     }
 
     fn draw(&mut self, canvas: &mut Canvas, mut area: Rect, link: &Link) {
-        let Some(clusters) = or_state(canvas, area, link.clusters()) else {
+        let Some(clusters) = or_state(canvas, area, link.fetched::<request::Clusters>()) else {
             return;
         };
         let width = (area.width / 2).clamp(34, 42).max(area.width / 4);
         let mut side = take_left(&mut area, width);
-        let points = link.map().ready().map_or(&[][..], Vec::as_slice);
+        let points = link
+            .fetched::<request::Map>()
+            .ready()
+            .map_or(&[][..], Vec::as_slice);
         map::draw(
             canvas,
             area,

@@ -3,7 +3,7 @@
 mod plots;
 
 use super::{Effect, Hint, Pane, Subject};
-use crate::protocol::{Command, Playback, RequestId, SummaryView};
+use crate::protocol::{Playback, Request, RequestId, SummaryView, request};
 use crate::tui::keys::Action;
 use crate::tui::link::Link;
 use crate::tui::widgets::{Canvas, Column, Cursor, glyphs, row, table, take_left, take_top};
@@ -46,11 +46,11 @@ impl Summary {
     }
 
     /// Keeps track of whether the clip that plays is this summary.
-    pub fn notice(&mut self, command: &Command) {
-        match command {
-            Command::PlaySummary(parts) => self.playing = Some(parts.clone()),
-            Command::PlayTarget(_) => self.playing = None,
-            _ => {}
+    pub fn notice(&mut self, command: &Request) {
+        if let Some(request::PlaySummary(parts)) = command.get() {
+            self.playing = Some(parts.clone());
+        } else if command.is::<request::PlayTarget>() {
+            self.playing = None;
         }
     }
 
@@ -127,13 +127,13 @@ impl Pane for Summary {
         };
         let (parts, selected) = (&summary.parts, self.cursor.selected());
         Some(Effect::Send(match action {
-            Action::Play => Command::PlaySummary(selected..parts.len()),
+            Action::Play => request::PlaySummary(selected..parts.len()).into(),
             // Among the hooks of several songs, it is the selected one.
             Action::PlayHook if parts.get(selected)?.hook => {
-                Command::PlaySummary(selected..selected + 1)
+                request::PlaySummary(selected..selected + 1).into()
             }
-            Action::PlayHook => Command::PlaySummary(summary.hook()),
-            _ => Command::SaveSummary,
+            Action::PlayHook => request::PlaySummary(summary.hook()).into(),
+            _ => request::SaveSummary.into(),
         }))
     }
 

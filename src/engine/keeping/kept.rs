@@ -1,12 +1,12 @@
 //! Keeps songs' summaries on disk, and finds whatever is left of a song. All of it blocks.
 
-use super::Store;
-use super::airing::{Airing, song_title};
 use super::summaries::{Made, Progress, cut, summarize_airing};
+use crate::engine::channels::{Airing, song_title};
+use crate::library::Library;
 use crate::model::{Kind, SongId, Span};
 use crate::playback;
 use crate::protocol::SongAudio;
-use crate::rewind::Samples;
+use crate::rewind::{Samples, Shelf};
 use crate::summary::{self, Clip, Options, Part, Summary};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -29,9 +29,27 @@ struct Notes {
     of_hook: bool,
 }
 
-impl Store {
+#[derive(Clone)]
+pub(in crate::engine) struct KeptAudio {
+    library: Library,
+    pub shelf: Shelf,
+}
+
+impl KeptAudio {
+    pub fn new(library: Library, shelf: Shelf) -> Self {
+        Self { library, shelf }
+    }
+
+    /// Audio may have been kept under an id that has since been merged into another.
+    pub fn ids_of(&self, song: SongId) -> Vec<SongId> {
+        self.library
+            .song(song)
+            .map(|row| [vec![row.song], row.aliases].concat())
+            .unwrap_or_default()
+    }
+
     /// Summarises what the buffer holds of a segment. A song's summary is kept.
-    pub(super) fn summarize_airing(&self, airing: &Airing, progress: &Progress) -> Result<Made> {
+    pub fn summarize_airing(&self, airing: &Airing, progress: &Progress) -> Result<Made> {
         progress.expect(airing.held_seconds());
         let (summary, origin) = summarize_airing(airing, Options::default(), progress)?;
         let clip = cut(airing, origin, &summary.parts)?;
@@ -46,7 +64,7 @@ impl Store {
     }
 
     /// Summarises a song that is in no buffer, from whatever is left of it. The summary is kept.
-    pub(super) fn summarize_stored(&self, song: SongId) -> Result<Made> {
+    pub fn summarize_stored(&self, song: SongId) -> Result<Made> {
         let (notes, clip) = if let Some((path, notes)) = self.kept(song) {
             (notes, summary::cut_file(&path, &[WHOLE_FILE])?)
         } else {
@@ -76,7 +94,7 @@ impl Store {
     }
 
     /// For the command line, which summarises files by itself.
-    pub(super) fn song_audio(
+    pub fn song_audio(
         &self,
         song: SongId,
         airing: Option<Airing>,
@@ -112,7 +130,7 @@ impl Store {
     }
 
     /// A song's hook, from wherever it is.
-    pub(super) fn hook_clip(&self, song: SongId, airing: Option<Airing>) -> Result<playback::Clip> {
+    pub fn hook_clip(&self, song: SongId, airing: Option<Airing>) -> Result<playback::Clip> {
         let open = |path: &Path, part: Option<Span>| Ok(playback::Clip::open(path, part)?);
         let known_hook = self.library.song(song).and_then(|row| row.hook);
         if let Some(path) = self.cached_hook(song) {
@@ -139,7 +157,7 @@ impl Store {
     }
 
     /// Whether this airing would give a fuller summary than the one kept, if one is kept.
-    pub(super) fn improves_on_kept(&self, airing: &Airing) -> Option<bool> {
+    pub fn improves_on_kept(&self, airing: &Airing) -> Option<bool> {
         let (_, notes) = self.kept(airing.segment.song?)?;
         Some(notes.of_hook || airing.held_seconds() > notes.summary.seconds + FULLER_SECONDS)
     }

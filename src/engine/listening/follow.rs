@@ -128,9 +128,9 @@ pub(super) fn objection(kind: Kind, disliked: bool) -> Option<Reason> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::feed::tests::{RATE, feed, packets};
     use super::super::jump::tests::candidate;
     use super::*;
+    use crate::engine::channels::feed::tests::{RATE, feed, packets};
     use crate::library::Library;
     use crate::synth::{self, Song, Style};
     use Kind::{Music, Silence, Spot, Talk};

@@ -2,7 +2,7 @@
 
 use super::channel::Notice;
 use super::feed::Feed;
-use super::handle::{Handle, Input};
+use crate::engine::handle::{Handle, Input};
 use crate::protocol::ChannelId;
 use parking_lot::Mutex;
 use std::sync::Arc;

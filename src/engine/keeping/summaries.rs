@@ -1,9 +1,9 @@
 //! Makes summaries from the rewind buffers. All of it blocks.
 
-use super::airing::{Airing, GONE};
+use crate::engine::channels::{Airing, GONE};
 use crate::model::{SongId, Ticks};
 use crate::playback;
-use crate::protocol::{SummaryPart, SummaryView};
+use crate::protocol::{Refusal, SummaryPart, SummaryView};
 use crate::rewind::Samples;
 use crate::summary::{self, Clip, Cutter, Extractor, Options, Part, Summary};
 use anyhow::{Context, Result, bail, ensure};
@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 /// Shared between a job and the client that waits for it.
 #[derive(Default)]
-pub(super) struct Progress {
+pub(in crate::engine) struct Progress {
     done: AtomicU64,
     total: AtomicU64,
     cancelled: AtomicBool,
@@ -32,16 +32,13 @@ impl Progress {
 
     fn advance(&self, audio: Ticks) -> Result<()> {
         self.done.fetch_add(audio.0, Relaxed);
-        ensure!(
-            !self.cancelled.load(Relaxed),
-            "a newer summary took its place"
-        );
+        ensure!(!self.cancelled.load(Relaxed), Refusal::Replaced);
         Ok(())
     }
 }
 
 /// A summary to look at and listen to.
-pub(super) struct Made {
+pub(in crate::engine) struct Made {
     pub view: SummaryView,
     pub channel: String,
     pub clip: Clip,

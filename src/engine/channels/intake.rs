@@ -2,9 +2,9 @@
 
 use super::channel::Notice;
 use super::feed::{Arrival, Feed};
-use super::handle::{Handle, Input};
 use super::reception::Reception;
 use crate::config::{Entry, Origin};
+use crate::engine::handle::{Handle, Input};
 use crate::protocol::ChannelId;
 use crate::sound::{Capture, CaptureEvent};
 use crate::source::{Station, StationEvent, Traffic};
@@ -22,12 +22,12 @@ impl Drop for Filling {
 }
 
 /// Dropping it disconnects.
-pub(super) enum Link {
+pub(super) enum Intake {
     Stream(JoinHandle<()>),
     Input { _capture: Capture },
 }
 
-impl Link {
+impl Intake {
     pub fn open(
         id: ChannelId,
         entry: &Entry,
@@ -55,7 +55,7 @@ impl Link {
     }
 }
 
-impl Drop for Link {
+impl Drop for Intake {
     fn drop(&mut self) {
         if let Self::Stream(task) = self {
             task.abort();

@@ -78,7 +78,7 @@ const NETWORK: Key = (None, Alert::Network);
 
 impl Alerts {
     /// Gives every station time to reconnect, when it was this machine that had been away.
-    pub fn forgive(&mut self) {
+    pub fn allow_reconnects(&mut self) {
         for link in self.links.values_mut() {
             link.missed_seconds = 0.0;
         }
@@ -138,7 +138,7 @@ impl Alerts {
         let all_down = streams().count() > 0
             && !streams().any(|stream| self.links[&stream.channel].is_steady());
         if !all_down && self.clear(NETWORK) {
-            self.forgive();
+            self.allow_reconnects();
         }
         // A station that had failed before says nothing about the network.
         let together = all_down
@@ -350,7 +350,7 @@ mod tests {
     fn a_suspend_raises_nothing() {
         let alerts = &mut Alerts::default();
         assert_eq!(links(alerts, 25, &[Offline; 2]), []);
-        alerts.forgive();
+        alerts.allow_reconnects();
         assert_eq!(links(alerts, 50, &[Offline; 2]), []);
         assert_eq!(links(alerts, 50, &[Live; 2]), []);
     }

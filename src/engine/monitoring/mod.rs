@@ -1,12 +1,23 @@
-//! Reads each channel for [`Alerts`], and puts what they decide into events.
+//! Watches the channels for the user.
+//!
+//! Twice a second [`Monitoring`] takes a reading of each channel. [`Alerts`] decides from the
+//! readings alone what is raised and what is cleared, and `Monitoring` words that as events.
+//! [`Problems`] does the like for the engine itself.
 
-use super::Engine;
-use super::alerts::{Alerts, Change, Key, Reading, Thresholds, Wanted};
-use super::channel::Channel;
-use crate::config::Origin;
+mod alerts;
+mod problems;
+
+pub(super) use problems::{Problem, Problems};
+
+use super::Store;
+use super::channels::{Channel, Channels};
+use crate::config::{AlertSettings, Origin};
+use crate::library::Library;
 use crate::model::SongId;
-use crate::protocol::{Alert, ChannelState, Event, EventKind};
+use crate::protocol::{Alert, ChannelId, ChannelState, Event, EventKind};
 use crate::text::Words;
+use alerts::{Alerts, Change, Key, Reading, Thresholds, Wanted};
+use anyhow::{Context, Result};
 use jiff::{SignedDuration, Timestamp};
 use std::collections::BTreeMap;
 use std::time::Instant;
@@ -17,47 +28,72 @@ const NO_NETWORK: &str =
     "no station can be reached; check this machine's network, and their server if they share one";
 
 pub(super) struct Monitoring {
+    settings: AlertSettings,
+    library: Library,
     alerts: Alerts,
     /// The event that raised each alert in force.
-    pub raised: BTreeMap<Key, Event>,
+    raised: BTreeMap<Key, Event>,
     last_round: (Instant, Timestamp),
 }
 
-impl Default for Monitoring {
-    fn default() -> Self {
+impl Monitoring {
+    pub fn new(settings: &AlertSettings, store: &Store) -> Self {
         Self {
+            settings: settings.clone(),
+            library: store.library.clone(),
             alerts: Alerts::default(),
             raised: BTreeMap::new(),
             last_round: (Instant::now(), Timestamp::now()),
         }
     }
-}
 
-impl Engine {
-    pub(super) fn monitor(&mut self) {
+    /// The events that raised the alerts in force.
+    pub fn raised(&self) -> impl ExactSizeIterator<Item = &Event> {
+        self.raised.values()
+    }
+
+    pub fn alerts_of(&self, channel: ChannelId) -> impl Iterator<Item = Alert> {
+        let from_first = self.raised.range((Some(channel), Alert::DeadAir)..);
+        let own = from_first.take_while(move |((id, _), _)| *id == Some(channel));
+        own.map(|((_, alert), _)| *alert)
+    }
+
+    /// The channel of the latest `watch` alert.
+    pub fn latest_watched(&self) -> Result<ChannelId> {
+        let raised = self.raised.iter();
+        raised
+            .filter(|((_, alert), _)| *alert == Alert::Watch)
+            .max_by_key(|(_, event)| event.time)
+            .and_then(|((channel, _), _)| *channel)
+            .context("no liked or watched song is on just now")
+    }
+
+    pub fn round(&mut self, channels: &Channels) -> Vec<Event> {
         let now = (Instant::now(), Timestamp::now());
-        let before = std::mem::replace(&mut self.monitoring.last_round, now);
+        let before = std::mem::replace(&mut self.last_round, now);
         let seconds = (now.0 - before.0).as_secs_f64();
         if seconds.max(now.1.duration_since(before.1).as_secs_f64().abs()) > LONGEST_STEP_SECONDS {
-            self.monitoring.alerts.forgive();
-        } else {
-            self.update_alerts(seconds);
-            self.check_lag();
+            self.alerts.allow_reconnects();
+            return Vec::new();
         }
+        self.observe(seconds, channels)
     }
 
     /// `seconds` have passed since the last time.
-    pub(super) fn update_alerts(&mut self, seconds: f64) {
-        let channels = self.roster.channels.iter();
-        let active = channels.filter(|channel| channel.state != ChannelState::Paused);
-        let readings: Vec<_> = active.map(|channel| self.reading(channel)).collect();
-        for change in self.monitoring.alerts.observe(seconds, &readings) {
-            self.announce(change);
-        }
+    pub fn observe(&mut self, seconds: f64, channels: &Channels) -> Vec<Event> {
+        let readings: Vec<_> = channels
+            .iter()
+            .filter(|channel| channel.state != ChannelState::Paused)
+            .map(|channel| self.reading(channel))
+            .collect();
+        let changes = self.alerts.observe(seconds, &readings).into_iter();
+        changes
+            .filter_map(|change| self.event_of(change, channels))
+            .collect()
     }
 
     fn reading(&self, channel: &Channel) -> Reading {
-        let (settings, entry, heard) = (&self.settings.alerts, &channel.entry, channel.heard());
+        let (settings, entry, heard) = (&self.settings, &channel.entry, channel.heard());
         let report = heard.as_ref().map(|heard| &heard.report);
         // A machine that plays nothing, or one sound on repeat, is not at fault unless the user says so.
         let on_air = entry.origin != Origin::Input(None);
@@ -85,11 +121,11 @@ impl Engine {
         let Some(heard) = channel.heard().filter(|_| !channel.monitors_us) else {
             return Vec::new();
         };
-        let (settings, on) = (&self.settings.alerts, heard.report.on.as_ref());
+        let (settings, on) = (&self.settings, heard.report.on.as_ref());
         let liked = channel
             .liked_song
             .filter(|_| settings.watch_liked)
-            .map(|song| self.store.library.resolve(song))
+            .map(|song| self.library.resolve(song))
             .filter(|&song| on.and_then(|on| on.song) == Some(song));
         let is_watched = |title: &&String| {
             let mut lists = settings.watch.iter().map(|words| Words::new(words));
@@ -156,31 +192,26 @@ impl Engine {
         }
     }
 
-    fn announce(&mut self, change: Change) {
+    fn event_of(&mut self, change: Change, channels: &Channels) -> Option<Event> {
+        let channel = |id: Option<ChannelId>| channels.get(id?);
         match change {
             Change::Raised(key @ (id, alert)) => {
-                let event = self.describe(alert, id.and_then(|id| self.roster.get(id)));
-                self.monitoring.raised.insert(key, event.clone());
-                self.emit(event);
+                let event = self.describe(alert, channel(id));
+                self.raised.insert(key, event.clone());
+                Some(event)
             }
             Change::Cleared(key @ (id, _)) => {
-                let Some(raised) = self.monitoring.raised.remove(&key) else {
-                    return;
-                };
-                let time = Timestamp::now();
+                let (raised, time) = (self.raised.remove(&key)?, Timestamp::now());
                 let lasted =
                     SignedDuration::from_secs(time.duration_since(raised.time).as_secs().max(0));
-                let message = format!("over after {lasted:#}");
-                let renamed = id
-                    .and_then(|id| self.roster.get(id))
-                    .map(|channel| channel.name().to_owned());
-                self.emit(Event {
+                let renamed = channel(id).map(|channel| channel.name().to_owned());
+                Some(Event {
                     event: EventKind::Clear,
                     time,
-                    message,
+                    message: format!("over after {lasted:#}"),
                     channel: renamed.or(raised.channel),
                     ..raised
-                });
+                })
             }
         }
     }

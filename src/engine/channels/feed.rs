@@ -1,0 +1,326 @@
+//! Where one channel's intake, its worker and the engine's loop meet.
+//!
+//! The intake queues what arrives and wakes nobody. A worker comes by a few times a second and
+//! takes it all, so the cost per batch is paid rarely however small the station's packets are. It
+//! then leaves a copy of what it found, and the loop reads only that: it never waits for a worker.
+
+use super::analyser::Analyser;
+use super::observer::Observer;
+use crate::channel::{ChannelEvent, Pipeline, Report, Segment};
+use crate::codec::{Format, Packet};
+use crate::model::{SongId, Ticks};
+use crate::rewind::{Buffer, Samples};
+use crate::source::Title;
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+use tokio::sync::Notify;
+
+/// A stream is not read while this much of it waits. It covers the burst that opens a connection.
+const MOST_WAITING: Ticks = Ticks::of_seconds(30.0);
+/// The same for a stream of titles or empty packets.
+const MOST_WAITING_ITEMS: usize = 8192;
+/// The copy of a timeline that nobody reads is made again this often, and when what is on changes.
+const TIMELINE_EVERY: Ticks = Ticks::of_seconds(5.0);
+
+pub(in crate::engine) enum Arrival {
+    Format(Arc<Format>),
+    Packets(Vec<Packet>),
+    Samples(Samples),
+    Title(Title),
+    Gap,
+}
+
+/// What has arrived since a worker last came by.
+#[derive(Default)]
+pub(super) struct Batch {
+    pub arrivals: Vec<Arrival>,
+    pub audio: Ticks,
+    pub last_came: Timestamp,
+    items: usize,
+    first_came: Option<Instant>,
+}
+
+impl Batch {
+    fn is_full(&self) -> bool {
+        self.audio >= MOST_WAITING || self.items >= MOST_WAITING_ITEMS
+    }
+}
+
+/// What panicked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::engine) enum Fault {
+    /// A new connection mends it.
+    Decoder,
+    /// Only a new feed does.
+    Pipeline,
+}
+
+/// The pipeline's state after a batch.
+pub(in crate::engine) struct Heard {
+    pub report: Report,
+    pub now: Ticks,
+}
+
+/// What costs more to copy out of the pipeline than a [`Heard`], and is seldom wanted.
+#[derive(Default)]
+struct Past {
+    timeline: Vec<Segment>,
+    recent_votes: Vec<Option<SongId>>,
+    copied_at: Ticks,
+}
+
+pub(in crate::engine) struct Feed {
+    pub buffer: Buffer,
+    /// Whether this sound card hears our own playback just now.
+    pub hears_us: AtomicBool,
+    inbox: Mutex<Batch>,
+    emptied: Notify,
+    new_name: Mutex<Option<String>>,
+    /// Only a worker takes this. Every other lock is held for a moment.
+    analyser: Mutex<Analyser>,
+    heard: Mutex<Arc<Heard>>,
+    past: Mutex<Past>,
+    /// Whether `past` was read since it was copied.
+    past_is_wanted: AtomicBool,
+    fault: Mutex<Option<Fault>>,
+}
+
+impl Feed {
+    pub(super) fn new(
+        pipeline: Pipeline,
+        buffer: Buffer,
+        observers: Vec<Box<dyn Observer>>,
+    ) -> Self {
+        Self {
+            buffer,
+            hears_us: AtomicBool::new(false),
+            inbox: Mutex::default(),
+            emptied: Notify::new(),
+            new_name: Mutex::default(),
+            heard: Mutex::new(Arc::new(Heard {
+                report: pipeline.report(),
+                now: pipeline.now(),
+            })),
+            analyser: Mutex::new(Analyser::new(pipeline, observers)),
+            past: Mutex::default(),
+            past_is_wanted: AtomicBool::new(false),
+            fault: Mutex::default(),
+        }
+    }
+
+    pub fn push(&self, arrival: Arrival) {
+        let mut inbox = self.inbox.lock();
+        let (audio, items) = match &arrival {
+            Arrival::Packets(packets) => (length(packets), packets.len()),
+            Arrival::Samples(audio) => (audio.duration(), 1),
+            _ => (Ticks::ZERO, 1),
+        };
+        inbox.audio += audio;
+        inbox.items += items;
+        inbox.first_came.get_or_insert_with(Instant::now);
+        inbox.last_came = Timestamp::now();
+        match (inbox.arrivals.last_mut(), arrival) {
+            (Some(Arrival::Packets(earlier)), Arrival::Packets(packets)) => earlier.extend(packets),
+            (Some(Arrival::Gap), Arrival::Gap) => {}
+            (_, arrival) => inbox.arrivals.push(arrival),
+        }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.inbox.lock().is_full()
+    }
+
+    pub async fn room(&self) {
+        while self.is_full() {
+            self.emptied.notified().await;
+        }
+    }
+
+    /// For how long the oldest audio has waited for a worker.
+    pub fn lag(&self) -> Duration {
+        self.inbox
+            .lock()
+            .first_came
+            .map_or(Duration::ZERO, |came| came.elapsed())
+    }
+
+    pub fn heard(&self) -> Arc<Heard> {
+        self.heard.lock().clone()
+    }
+
+    pub fn take_fault(&self) -> Option<Fault> {
+        self.fault.lock().take()
+    }
+
+    /// The last half hour or so, oldest first.
+    pub fn timeline(&self) -> Vec<Segment> {
+        self.past_is_wanted.store(true, Ordering::Relaxed);
+        let mut timeline = self.past.lock().timeline.clone();
+        if let (Some(last), Some(on)) = (timeline.last_mut(), &self.heard().report.on)
+            && last.start == on.start
+        {
+            *last = on.clone();
+        }
+        timeline
+    }
+
+    pub fn segment_at(&self, at: Ticks) -> Option<Segment> {
+        let mut segments = self.timeline().into_iter();
+        segments.rfind(|segment| segment.start <= at)
+    }
+
+    pub fn recent_votes(&self) -> Vec<Option<SongId>> {
+        self.past_is_wanted.store(true, Ordering::Relaxed);
+        self.past.lock().recent_votes.clone()
+    }
+
+    pub fn set_name(&self, name: &str) {
+        *self.new_name.lock() = Some(name.to_owned());
+    }
+
+    /// Decodes and analyses all that waits. `mono` is the worker's scratch space.
+    pub fn work(&self, mono: &mut Vec<f32>) -> Vec<ChannelEvent> {
+        let batch = std::mem::take(&mut *self.inbox.lock());
+        if !batch.arrivals.is_empty() {
+            self.emptied.notify_one();
+        } else if !self.past_is_wanted.load(Ordering::Relaxed) {
+            return Vec::new();
+        }
+        self.with_analyser(|analyser| analyser.take(batch, mono))
+    }
+
+    /// Closes what is on, for good.
+    pub fn finish(&self) -> Vec<ChannelEvent> {
+        self.with_analyser(|analyser| analyser.pipeline.finish())
+    }
+
+    fn with_analyser(&self, work: impl FnOnce(&mut Analyser)) -> Vec<ChannelEvent> {
+        let guarded = || {
+            let mut analyser = self.analyser.lock();
+            let new_name = self.new_name.lock().take();
+            if let Some(name) = new_name {
+                analyser.pipeline.set_name(&name);
+            }
+            let hears_us = self.hears_us.load(Ordering::Relaxed);
+            analyser.pipeline.set_hearing_ourselves(hears_us);
+            work(&mut analyser);
+            if let Some(fault) = analyser.fault.take() {
+                self.fault.lock().get_or_insert(fault);
+            }
+            let events: Vec<_> = std::iter::from_fn(|| analyser.pipeline.pop_event()).collect();
+            self.publish(&analyser.pipeline, !events.is_empty());
+            events
+        };
+        catch_unwind(AssertUnwindSafe(guarded)).unwrap_or_else(|_| {
+            *self.fault.lock() = Some(Fault::Pipeline);
+            Vec::new()
+        })
+    }
+
+    fn publish(&self, pipeline: &Pipeline, has_news: bool) {
+        let (report, now) = (pipeline.report(), pipeline.now());
+        let what = |report: &Report| report.on.as_ref().map(|on| (on.start, on.kind, on.song));
+        let is_wanted = self.past_is_wanted.swap(false, Ordering::Relaxed);
+        let is_old = self.past.lock().copied_at + TIMELINE_EVERY <= now;
+        if is_wanted || is_old || has_news || what(&report) != what(&self.heard().report) {
+            let past = Past {
+                timeline: pipeline.timeline(),
+                recent_votes: pipeline.recent_votes(),
+                copied_at: now,
+            };
+            *self.past.lock() = past;
+        }
+        *self.heard.lock() = Arc::new(Heard { report, now });
+    }
+}
+
+pub(super) fn length(packets: &[Packet]) -> Ticks {
+    packets
+        .iter()
+        .fold(Ticks::ZERO, |sum, packet| sum + packet.duration)
+}
+
+#[cfg(test)]
+pub(in crate::engine) mod tests {
+    use super::*;
+    use crate::channel::PipelineOptions;
+    use crate::library::Library;
+    use crate::rewind::{Limits, Pool};
+
+    pub const RATE: u32 = 22_050;
+
+    pub fn feed(library: &Library) -> Feed {
+        let options = PipelineOptions {
+            voter: Default::default(),
+            learn: true,
+            history: None,
+        };
+        let buffer = Pool::new(Limits::default()).station();
+        let observers: Vec<Box<dyn Observer>> = vec![Box::new(buffer.clone())];
+        let feed = Feed::new(Pipeline::new(library.clone(), options), buffer, observers);
+        feed.push(Arrival::Format(Arc::new(Format::pcm16(RATE, 1))));
+        feed
+    }
+
+    pub fn packets(mono: &[f32]) -> Arrival {
+        let packet = |chunk: &[f32]| Packet {
+            bytes: chunk
+                .iter()
+                .flat_map(|sample| ((sample * 32767.0) as i16).to_le_bytes())
+                .collect(),
+            duration: Ticks::of_samples(chunk.len(), RATE),
+        };
+        Arrival::Packets(mono.chunks(1050).map(packet).collect())
+    }
+
+    pub fn panic_in_decoder(feed: &Feed) {
+        let outcome =
+            super::super::analyser::guard::<()>(&mut feed.fault.lock(), || panic!("a bad packet"));
+        assert_eq!(outcome, None);
+    }
+
+    #[test]
+    fn a_full_feed_holds_the_stream_back_and_loses_nothing() {
+        let feed = feed(&Library::temporary().unwrap());
+        let mut seconds = 0.0;
+        while !feed.is_full() {
+            feed.push(packets(&[0.0; RATE as usize]));
+            seconds += 1.0;
+        }
+        assert_eq!(seconds, MOST_WAITING.seconds());
+        feed.work(&mut Vec::new());
+        assert!(!feed.is_full());
+        assert_eq!(
+            (feed.heard().now, feed.buffer.range().end),
+            (MOST_WAITING, MOST_WAITING)
+        );
+    }
+
+    #[test]
+    fn the_loop_reads_a_feed_while_its_worker_is_stuck() {
+        let feed = feed(&Library::temporary().unwrap());
+        feed.push(packets(&crate::synth::talk(1, 20.0, RATE)));
+        feed.work(&mut Vec::new());
+        let _stuck = feed.analyser.lock();
+        feed.set_name("another");
+        feed.recent_votes();
+        assert_eq!(feed.timeline().last().unwrap().end, feed.heard().now);
+    }
+
+    #[test]
+    fn a_decoders_panic_asks_for_one_reconnect() {
+        let feed = feed(&Library::temporary().unwrap());
+        panic_in_decoder(&feed);
+        assert_eq!(
+            (feed.take_fault(), feed.take_fault()),
+            (Some(Fault::Decoder), None)
+        );
+        feed.push(packets(&[0.0; RATE as usize]));
+        feed.work(&mut Vec::new());
+        assert_eq!(feed.heard().now.seconds(), 1.0);
+    }
+}

@@ -1,0 +1,211 @@
+//! The channels: one for each entry of the stations file.
+//!
+//! ```text
+//! intake (a task per stream) ─▶ feed (bounded) ─▶ worker (one per core) ─▶ pipeline, observers
+//!         └───────────── notices ─▶ the engine's loop ◀─ notices ─┘
+//! ```
+//!
+//! An intake reads a station or a sound card and fills the channel's feed. A worker empties the
+//! feed, and leaves there what it found. So audio never passes through the loop, and no client,
+//! disk or command can stall a channel. The loop keeps only what is in [`Channel`].
+
+pub mod admission;
+mod airing;
+mod analyser;
+mod channel;
+mod connector;
+pub(super) mod feed;
+mod intake;
+mod observer;
+mod reception;
+mod stations_file;
+mod stations_watch;
+mod workers;
+
+pub(super) use airing::{Airing, GONE, Subject, rating, song_title};
+pub(super) use channel::{Channel, Notice};
+pub(super) use stations_file::StationsFile;
+pub(super) use stations_watch::StationsUpdate;
+
+use super::handle::Input;
+use super::{Handle, Store};
+use crate::config::{self, ConfigError, Entry, Settings};
+use crate::library::Library;
+use crate::model::SongId;
+use crate::protocol::{ChannelId, ChannelState, Event};
+use crate::rewind::Buffer;
+use crate::sound::OutputChoice;
+use crate::source::Network;
+use connector::Connector;
+use std::collections::HashMap;
+use std::io;
+use std::time::{Duration, Instant};
+
+/// Bit rates and trails take a reading this often.
+const READING_EVERY: Duration = Duration::from_secs(2);
+
+pub(super) struct Channels {
+    /// In the order of the stations file.
+    list: Vec<Channel>,
+    connector: Connector,
+    library: Library,
+    last_id: u32,
+    bytes_of_removed: u64,
+    last_reading: Instant,
+}
+
+impl Channels {
+    pub fn new(
+        settings: &Settings,
+        store: &Store,
+        network: Network,
+        engine: &Handle,
+    ) -> io::Result<Self> {
+        Ok(Self {
+            list: Vec::new(),
+            connector: Connector::new(settings, store, network, engine)?,
+            library: store.library.clone(),
+            last_id: 0,
+            bytes_of_removed: 0,
+            last_reading: Instant::now(),
+        })
+    }
+
+    /// In the order of the stations file.
+    pub fn iter(&self) -> std::slice::Iter<'_, Channel> {
+        self.list.iter()
+    }
+
+    pub fn get(&self, id: ChannelId) -> Option<&Channel> {
+        self.list.iter().find(|channel| channel.id == id)
+    }
+
+    pub fn get_mut(&mut self, id: ChannelId) -> Option<&mut Channel> {
+        self.list.iter_mut().find(|channel| channel.id == id)
+    }
+
+    pub fn named(&self, name: &str) -> Result<&Channel, ConfigError> {
+        Ok(&self.list[self.place_of(name)?])
+    }
+
+    fn place_of(&self, name: &str) -> Result<usize, ConfigError> {
+        config::find_name(self.iter().map(Channel::name), name)
+    }
+
+    pub fn owner_of(&self, buffer: &Buffer) -> Option<&Channel> {
+        self.iter().find(|channel| {
+            let feed = channel.feed.as_ref();
+            feed.is_some_and(|feed| feed.buffer == *buffer)
+        })
+    }
+
+    /// The most that any rewind buffer holds of a song.
+    pub fn longest_airing(&self, song: SongId) -> Option<Airing> {
+        let song = self.library.resolve(song);
+        let is_it =
+            |other: Option<SongId>| other.is_some_and(|id| self.library.resolve(id) == song);
+        let airings = self.iter().flat_map(|channel| {
+            let segments = channel.timeline().into_iter();
+            segments
+                .filter(|segment| is_it(segment.song))
+                .filter_map(|segment| Airing::new(channel, segment))
+        });
+        airings
+            .filter(|airing| airing.held_seconds() > 0.0)
+            .max_by(|a, b| a.held_seconds().total_cmp(&b.held_seconds()))
+    }
+
+    /// Received since the engine started.
+    pub fn bytes(&self) -> u64 {
+        let present = self.iter().map(|channel| channel.traffic.bytes());
+        self.bytes_of_removed + present.sum::<u64>()
+    }
+
+    /// Connects a paused channel at once, and gives its name, for the stations file to follow.
+    pub fn resume(&mut self, name: &str) -> Option<String> {
+        let place = self.place_of(name).ok()?;
+        let channel = &mut self.list[place];
+        if channel.state != ChannelState::Paused {
+            return None;
+        }
+        channel.entry.paused = false;
+        self.connector.connect(channel);
+        Some(channel.name().to_owned())
+    }
+
+    /// The channel keeps its connection and its history.
+    fn rename(&mut self, old: &str, new: &str) {
+        if let Some(channel) = self.list.iter_mut().find(|channel| channel.name() == old) {
+            if let Some(feed) = &channel.feed {
+                feed.set_name(new);
+            }
+            new.clone_into(&mut channel.entry.name);
+        }
+        self.library.rename_channel(old, new);
+    }
+
+    /// Adds, removes, pauses and resumes to match. Channels that did not change are not disturbed.
+    pub fn set_entries(&mut self, entries: Vec<Entry>) {
+        let key = |entry: &Entry| (entry.name.clone(), entry.is_stream());
+        let mut old: HashMap<_, _> = self
+            .list
+            .drain(..)
+            .map(|channel| (key(&channel.entry), channel))
+            .collect();
+        for entry in entries {
+            let mut channel = old.remove(&key(&entry)).unwrap_or_else(|| {
+                self.last_id += 1;
+                Channel::new(ChannelId(self.last_id), entry.clone())
+            });
+            if entry.paused
+                || (&entry.origin, entry.charset) != (&channel.entry.origin, channel.entry.charset)
+            {
+                channel.disconnect(ChannelState::Paused, None);
+            }
+            channel.entry = entry;
+            if channel.state == ChannelState::Paused && !channel.entry.paused {
+                self.connector.connect(&mut channel);
+            }
+            self.list.push(channel);
+        }
+        for channel in old.into_values() {
+            self.bytes_of_removed += channel.traffic.bytes();
+            self.connector.workers.retire(channel.id);
+        }
+    }
+
+    /// `output` is where playback goes, which a sound card may turn out to hear.
+    pub fn take_notice(
+        &mut self,
+        id: ChannelId,
+        notice: Notice,
+        output: &OutputChoice,
+    ) -> Option<Event> {
+        let library = self.library.clone();
+        self.get_mut(id)?.take_notice(notice, output, &library)
+    }
+
+    pub fn round(&mut self, now: Instant) {
+        for channel in &mut self.list {
+            self.connector.recover(channel, now);
+        }
+        if now - self.last_reading < READING_EVERY {
+            return;
+        }
+        self.last_reading = now;
+        // Not at the removal itself, since a worker closes the channel's last play after that.
+        let names = self.iter().map(Channel::name).collect();
+        self.library.end_gaps_but(&names);
+        for channel in &mut self.list {
+            channel.take_reading(now, &self.library);
+        }
+    }
+
+    /// Disconnects, and returns when all that had arrived is analysed, with the last notices.
+    pub fn shut_down(&mut self) -> Vec<Input> {
+        for channel in &mut self.list {
+            (channel.intake, channel.state) = (None, ChannelState::Paused);
+        }
+        self.connector.workers.shut_down()
+    }
+}

@@ -1,0 +1,337 @@
+//! What the user hears, and every way of changing it.
+//!
+//! [`Tuner`] knows where playback is. [`jump`] and [`follow`] decide where it should go, and know
+//! no clock and no I/O. [`Listening`] joins them: each move that the user asks for goes through it,
+//! so that follow mode and the way back always know of it.
+
+mod attention;
+mod follow;
+mod following;
+mod jump;
+mod ranking;
+mod tuner;
+
+pub(super) use tuner::{Place, Tuner};
+
+use super::Store;
+use super::channels::{Airing, Channels, Subject};
+use super::events::Events;
+use crate::analysis::likeness::Sound;
+use crate::config::PlaybackSettings;
+use crate::library::Library;
+use crate::model::{Kind, Rating, SongId, Ticks};
+use crate::playback::Start;
+use crate::protocol::{ChannelId, Event, EventKind, Jumped, Refusal, Seek};
+use crate::sound::OutputChoice;
+use anyhow::{Context, Result, bail};
+use attention::Attention;
+use following::Following;
+use jump::{Candidate, Departure, Jumps, Search};
+use ranking::{Ranking, song_start};
+use std::time::Instant;
+use tuner::{NOTHING_PLAYS, cue};
+
+/// Within this much of a song's start, "previous" means the song before.
+const JUST_BEGUN: Ticks = Ticks::of_seconds(4.0);
+/// Within this much before a song's start, "next" means the song after.
+const ABOUT_TO_BEGIN: Ticks = Ticks::of_seconds(0.5);
+
+pub(super) struct Listening {
+    pub tuner: Tuner,
+    library: Library,
+    jumps: Jumps<Sound>,
+    following: Following,
+    attention: Attention,
+}
+
+/// A rating that the library has taken, and has yet to save.
+pub(super) struct Rated {
+    pub song: SongId,
+    pub rating: Option<Rating>,
+    pub note: String,
+}
+
+impl Listening {
+    pub fn new(settings: &PlaybackSettings, store: &Store, beside_listener: bool) -> Self {
+        let (tuner, mut following) = (Tuner::new(settings, beside_listener), Following::default());
+        following.set(settings.follow, &tuner);
+        Self {
+            tuner,
+            library: store.library.clone(),
+            jumps: Jumps::new(),
+            following,
+            attention: Attention::default(),
+        }
+    }
+
+    pub fn is_following(&self) -> bool {
+        self.following.on
+    }
+
+    /// `None` toggles.
+    pub fn set_following(&mut self, on: Option<bool>) -> String {
+        let on = on.unwrap_or(!self.following.on);
+        self.following.set(on, &self.tuner);
+        if on {
+            "Following: talk, spots and disliked songs are skipped.".into()
+        } else {
+            "No longer following.".into()
+        }
+    }
+
+    /// `listeners` counts the `listen` commands that are connected.
+    pub fn play(
+        &mut self,
+        name: &str,
+        listeners: usize,
+        channels: &Channels,
+        events: &mut Events,
+    ) -> Result<String> {
+        let channel = channels.named(name)?;
+        self.tune(channel.id, Start::Live, channels, events)?;
+        let mut note = format!("Playing {}.", channel.name());
+        if let Some(error) = &channel.error {
+            note += &format!(" It is offline: {error}");
+        } else if matches!(self.tuner.output, OutputChoice::None) && listeners == 0 {
+            note += " Hear it with `tunewatch listen | mpv -`.";
+        }
+        Ok(note)
+    }
+
+    pub fn play_from(
+        &mut self,
+        airing: &Airing,
+        channels: &Channels,
+        events: &mut Events,
+    ) -> Result<String> {
+        let start = airing.segment.start;
+        self.tune(airing.id, Start::At(start), channels, events)?;
+        self.following.chose(start);
+        Ok(String::new())
+    }
+
+    pub fn seek(&mut self, seek: Seek, channels: &Channels) -> Result<String> {
+        let player = &self.tuner.player;
+        if player.status().clip.is_some() {
+            match seek {
+                Seek::By(seconds) => {
+                    player.seek_by(seconds);
+                    return Ok(String::new());
+                }
+                Seek::Live => player.stop_clip(),
+                Seek::PreviousSong | Seek::NextSong => {}
+            }
+        }
+        let playhead = match self.tuner.playhead(channels) {
+            Some(playhead) => playhead,
+            None if seek == Seek::Live => return Ok(String::new()),
+            None => bail!(NOTHING_PLAYS),
+        };
+        let timeline = playhead.channel.timeline();
+        let songs = timeline.iter().filter(|song| song.kind == Kind::Music);
+        let mut starts = songs.map(|song| song.start);
+        let play = |start| cue(playhead.channel, start).map(|cue| player.play(cue));
+        match seek {
+            Seek::By(seconds) => player.seek_by(seconds),
+            Seek::PreviousSong => {
+                let start = starts.rfind(|&start| start + JUST_BEGUN < playhead.at);
+                play(Start::At(start.unwrap_or_default()))?;
+            }
+            Seek::NextSong => {
+                let start = starts.find(|&start| start > playhead.at + ABOUT_TO_BEGIN);
+                play(start.map_or(Start::Live, Start::At))?;
+            }
+            Seek::Live => play(Start::Live)?,
+        }
+        match seek {
+            Seek::Live => self.following.arrived(self.tuner.position()),
+            _ => self.following.chose(self.tuner.position()),
+        }
+        Ok(String::new())
+    }
+
+    /// The channel that a jump would go to now.
+    pub fn jump_target(&self, current: Option<&Place>, channels: &Channels) -> Option<ChannelId> {
+        Some(self.next_jump(current, channels)?.0.channel)
+    }
+
+    /// Where a jump would go now, and the search that it would be part of.
+    fn next_jump(
+        &self,
+        current: Option<&Place>,
+        channels: &Channels,
+    ) -> Option<(Candidate, Search<Sound>)> {
+        let library = &self.library;
+        let ranking = Ranking { channels, library };
+        let search = self
+            .jumps
+            .ongoing(Instant::now())
+            .unwrap_or_else(|| Search {
+                sound: self.tuner.sound_to_match(current),
+                visits: Vec::from_iter(current.map(|place| ranking.visit(place))),
+            });
+        let best = jump::best(ranking.candidates(search.sound.as_ref()), &search.visits)?;
+        Some((best, search))
+    }
+
+    pub fn jump(
+        &mut self,
+        selected: Option<ChannelId>,
+        channels: &Channels,
+        events: &mut Events,
+    ) -> Result<Jumped> {
+        let current = self.tuner.current(selected, channels);
+        let from = current.as_ref().map(|place| place.channel.id);
+        let Some((to, search)) = self.next_jump(current.as_ref(), channels) else {
+            let note = match self.jumps.ongoing(Instant::now()) {
+                Some(_) => "Nothing else fits, so staying here.",
+                None => "No other channel is on music that fits, so staying here.",
+            };
+            self.jumps.end_search();
+            return Ok(jumped(channels, from, None, |_| note.into()));
+        };
+        self.leave_for(from, to.channel, channels, events)?;
+        self.jumps.landed(search, &to, Instant::now());
+        let note = |name: &str| match to.likeness {
+            Some(likeness) => format!("Jumped to {name}, {:.0}% alike.", likeness * 100.0),
+            None => format!("Jumped to {name}."),
+        };
+        Ok(Jumped {
+            likeness: to.likeness,
+            ..jumped(channels, from, Some(to.channel), note)
+        })
+    }
+
+    pub fn jump_back(&mut self, channels: &Channels, events: &mut Events) -> Result<Jumped> {
+        let from = self.tuner.playing(channels).map(|channel| channel.id);
+        let mut departures = std::iter::from_fn(|| self.jumps.back());
+        let Some(left) = departures.find(|left| channels.get(left.channel).is_some()) else {
+            let note = |_: &str| "There is no jump to go back from.".into();
+            return Ok(jumped(channels, from, None, note));
+        };
+        match left.at {
+            Some(at) => {
+                self.tune(left.channel, Start::At(at), channels, events)?;
+                self.following.chose(at + follow::MARGIN);
+            }
+            None => self.tuner.player.stop(),
+        }
+        let note = |name: &str| format!("Back to {name}.");
+        Ok(jumped(channels, from, Some(left.channel), note))
+    }
+
+    /// A jump to a given channel.
+    pub fn go_to(
+        &mut self,
+        to: ChannelId,
+        channels: &Channels,
+        events: &mut Events,
+    ) -> Result<Jumped> {
+        let from = self.tuner.playing(channels).map(|channel| channel.id);
+        self.leave_for(from, to, channels, events)?;
+        let note = |name: &str| format!("Playing {name}.");
+        Ok(jumped(channels, from, Some(to), note))
+    }
+
+    pub fn rate(&mut self, subject: &Subject, rating: Option<Rating>) -> Result<Rated> {
+        let title = subject.title(&self.library);
+        let song = match (subject.song(), subject) {
+            (Some(song), _) => song,
+            (None, Subject::Airing(airing)) if airing.segment.kind != Kind::Music => {
+                bail!("that is {title}, not a song")
+            }
+            (None, _) => bail!(Refusal::NotYet(
+                "too little of this song has been heard; try again in a few seconds".into()
+            )),
+        };
+        self.library.rate(song, rating)?;
+        let note = match rating {
+            Some(Rating::Liked) => format!("Liked {title}."),
+            Some(Rating::Disliked) => {
+                self.following.rules.release();
+                format!("Disliked {title}.")
+            }
+            None => format!("Took back the rating of {title}."),
+        };
+        Ok(Rated { song, rating, note })
+    }
+
+    /// Follow mode's turn, ten times a second. Gives the event of a move that it has made.
+    pub fn steer(&mut self, channels: &Channels) -> Option<Event> {
+        let library = &self.library;
+        let ranking = Ranking { channels, library };
+        let (departure, event) = self.following.steer(&self.tuner, ranking)?;
+        self.jumps.end_search();
+        self.jumps.leave(departure);
+        Some(event)
+    }
+
+    pub fn round(&mut self, channels: &Channels, now: Instant) {
+        let status = self.tuner.player.status();
+        self.attention.mark_own_playback(&status, channels, now);
+        let playhead = self.tuner.playhead(channels);
+        let Some(playhead) = playhead.filter(|playhead| !playhead.channel.monitors_us) else {
+            // The channel was removed, or has turned out to be our own output.
+            if status.channel.is_some() {
+                self.tuner.player.stop();
+            }
+            return;
+        };
+        self.tuner.last_sound = self.tuner.sound_to_match(Some(&playhead));
+        let is_heard = !status.paused && !status.muted && status.clip.is_none();
+        if is_heard && let Some(song) = playhead.song() {
+            self.following.rules.hearing(song);
+            self.attention.hearing(song, &self.library);
+        }
+    }
+
+    /// Starts the song on `to`, and remembers the way back.
+    fn leave_for(
+        &mut self,
+        from: Option<ChannelId>,
+        to: ChannelId,
+        channels: &Channels,
+        events: &mut Events,
+    ) -> Result<()> {
+        let at = self.tuner.playhead(channels).map(|playhead| playhead.at);
+        let start = channels.get(to).map_or(Start::Live, song_start);
+        self.tune(to, start, channels, events)?;
+        if let Some(channel) = from {
+            self.jumps.leave(Departure { channel, at });
+        }
+        Ok(())
+    }
+
+    /// Every move to a channel that the user asks for ends here.
+    fn tune(
+        &mut self,
+        id: ChannelId,
+        start: Start,
+        channels: &Channels,
+        events: &mut Events,
+    ) -> Result<()> {
+        let channel = channels.get(id).context("that channel was removed")?;
+        self.tuner.player.play(cue(channel, start)?);
+        self.following.arrived(self.tuner.position());
+        self.jumps.end_search();
+        events.emit(Event::now(EventKind::Play, Some(channel.name()), "playing"));
+        Ok(())
+    }
+}
+
+/// `note` gets the name of `to`.
+fn jumped(
+    channels: &Channels,
+    from: Option<ChannelId>,
+    to: Option<ChannelId>,
+    note: impl FnOnce(&str) -> String,
+) -> Jumped {
+    let name = |id: Option<ChannelId>| Some(channels.get(id?)?.name().to_owned());
+    let to = name(to);
+    Jumped {
+        from: name(from),
+        note: note(to.as_deref().unwrap_or_default()),
+        to,
+        likeness: None,
+    }
+}

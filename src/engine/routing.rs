@@ -1,0 +1,130 @@
+//! Passes each request to the part that answers it. No decision is made here.
+//!
+//! A request that the loop can answer from memory goes through `caller.now`. One that needs the
+//! disk or the network gets a ticket from `caller.ticket`, and a job answers on that later.
+
+use super::Engine;
+use super::handle::ClientId;
+use super::jobs::Caller;
+use super::keeping::SummaryDesk;
+use crate::protocol::request::{self as req, Live, Stored};
+use crate::protocol::{Ask, ChannelId, Request, Target};
+
+impl Engine {
+    pub(super) fn take_ask(&mut self, id: ClientId, ask: Ask) {
+        let Some(client) = self.clients.get_mut(id) else {
+            return;
+        };
+        match ask {
+            Ask::Events => client.wants_events = true,
+            Ask::Listen => client.listens = true,
+            Ask::Watch(view) => {
+                (client.view, client.wants_events) = (Some(view), true);
+                self.send_snapshot(id);
+            }
+            Ask::Request(request_id, Request::Stored(request)) => {
+                let caller = client.caller(request_id);
+                self.route_stored(request, caller);
+            }
+            Ask::Request(request_id, Request::Live(request)) => {
+                let (caller, desk) = (client.caller(request_id), client.summaries.clone());
+                let view = client.view.clone();
+                let selected = view.and_then(|view| self.overview().selection(&view));
+                self.route_live(request, caller, selected, &desk);
+                self.send_snapshot(id);
+            }
+        }
+    }
+
+    /// The store answers these, but a running engine has something to add to a few.
+    fn route_stored(&mut self, request: Stored, caller: Caller) {
+        let store = self.store.clone();
+        match request {
+            Stored::RenameChannel(it) => self.stations.rename(caller.ticket(&it), it),
+            Stored::SummarizeSong(it) => {
+                let (ticket, airing) = (caller.ticket(&it), self.channels.longest_airing(it.song));
+                ticket.work(move || store.audio.song_audio(it.song, airing, it.options));
+            }
+            request => caller.work(move || store.answer(request)),
+        }
+    }
+
+    /// `selected` is the row that the client has selected, and `desk` holds its summaries.
+    fn route_live(
+        &mut self,
+        request: Live,
+        caller: Caller,
+        selected: Option<ChannelId>,
+        desk: &SummaryDesk,
+    ) {
+        let (channels, stations, events) = (&mut self.channels, &self.stations, &mut self.events);
+        let (listening, keeping) = (&mut self.listening, &self.keeping);
+        match request {
+            Live::Status(it) => caller.now(it, |_| Ok(self.overview().status())),
+            Live::Problems(it) => caller.now(it, |_| Ok(self.problems.lines())),
+
+            Live::Play(it) => {
+                let (ticket, resumed) = (caller.ticket(&it), channels.resume(&it.0));
+                let note = listening.play(&it.0, self.clients.listeners(), channels, events);
+                match resumed {
+                    Some(name) => stations.record_resumed(ticket, name, note),
+                    None => ticket.answer(note),
+                }
+            }
+            Live::PlayTarget(it) => match it.0 {
+                Target::Song(song) => keeping.find_hook(caller.ticket(&it), song, channels),
+                _ => caller.now(it, |req::PlayTarget(target)| {
+                    let subject = listening.tuner.subject(&target, selected, channels)?;
+                    listening.play_from(&subject.airing()?, channels, events)
+                }),
+            },
+            Live::StopPlaying(it) => caller.now(it, |_| Ok(listening.tuner.stop())),
+            Live::TogglePause(it) => caller.now(it, |_| Ok(listening.tuner.toggle_pause())),
+            Live::ToggleMute(it) => caller.now(it, |_| Ok(listening.tuner.toggle_mute())),
+            Live::Volume(it) => caller.now(it, |it| Ok(listening.tuner.change_volume(it.0))),
+            Live::Seek(it) => caller.now(it, |it| listening.seek(it.0, channels)),
+            Live::Jump(it) => caller.now(it, |_| listening.jump(selected, channels, events)),
+            Live::JumpBack(it) => caller.now(it, |_| listening.jump_back(channels, events)),
+            Live::GoToWatched(it) => caller.now(it, |_| {
+                listening.go_to(self.monitoring.latest_watched()?, channels, events)
+            }),
+            Live::Follow(it) => caller.now(it, |it| Ok(listening.set_following(it.0))),
+            Live::Rate(it) => {
+                let subject = listening.tuner.subject(&it.target, selected, channels);
+                let rated = subject.and_then(|subject| listening.rate(&subject, it.rating));
+                keeping.keep_rating(caller.ticket(&it), rated, channels);
+            }
+
+            Live::Save(it) => {
+                let subject = listening.tuner.subject(&it.0, selected, channels);
+                let airing = subject.and_then(|subject| subject.airing());
+                keeping.saves.save(caller.ticket(&it), airing, channels);
+            }
+            Live::Summarize(it) => {
+                let subject = listening.tuner.subject(&it.0, selected, channels);
+                keeping.summarize(caller.ticket(&it), subject, desk);
+            }
+            Live::Digest(it) => keeping.digest(caller.ticket(&it), &it, channels, desk),
+            Live::PlaySummary(it) => caller.now(it, |req::PlaySummary(parts)| {
+                let made = desk.latest()?;
+                let title = made.view.title.clone();
+                listening.tuner.play_clip(title, made.playable(parts));
+                Ok(String::new())
+            }),
+            Live::SaveSummary(it) => keeping.saves.save_summary(caller.ticket(&it), desk),
+
+            Live::Directory(it) => stations.search(caller.ticket(&it), it),
+            Live::AddStation(it) => stations.add_station(caller.ticket(&it), it),
+            Live::AddFound(it) => stations.add_found(caller.ticket(&it), it.0),
+            Live::AddInput(it) => stations.add_input(caller.ticket(&it), it),
+            Live::RemoveChannel(it) => stations.remove(caller.ticket(&it), it.0),
+            Live::SetPaused(it) => stations.set_paused(caller.ticket(&it), it),
+            Live::PauseOthers(it) => {
+                let playing = listening.tuner.playing(channels);
+                let keep = playing.or_else(|| channels.get(selected?));
+                stations.pause_others(caller.ticket(&it), keep.map(|kept| kept.name().to_owned()));
+            }
+            Live::Reload(it) => stations.reload(caller.ticket(&it)),
+        }
+    }
+}

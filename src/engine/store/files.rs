@@ -1,0 +1,53 @@
+//! Requests about audio files. Each works on all cores, and a bad file does not stop the rest.
+
+use super::Store;
+use crate::files::{self, Each, FilesError, Identified, Learned, SegmentRow, Similar, VoteRow};
+use crate::library::Library;
+use crate::protocol::request;
+use anyhow::Result;
+use rayon::prelude::*;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+pub fn learn(library: &Library, request: request::Learn) -> Result<Each<Learned>> {
+    let learned = files::learn(library, &paths(request.paths), request.force);
+    library.flush()?;
+    Ok(each(learned))
+}
+
+pub fn scan(store: &Store, request: request::Scan) -> Result<Each<Vec<SegmentRow>>> {
+    let voter = request.voter.unwrap_or(store.voter);
+    let rows = files::scan(&store.library, &paths(request.paths), voter, request.learn);
+    store.library.flush()?;
+    Ok(each(rows))
+}
+
+pub fn identify(library: &Library, request: request::Identify) -> Each<Identified> {
+    let identify = |path| files::identify(library, Path::new(path));
+    each(request.0.par_iter().map(identify).collect())
+}
+
+pub fn similar(library: &Library, request: request::Similar) -> Each<Similar> {
+    let similar = |subject| files::similar(library, subject, request.limit);
+    each(request.subjects.par_iter().map(similar).collect())
+}
+
+pub fn votes(store: &Store, request: request::Votes) -> Result<Vec<VoteRow>> {
+    let voter = request.voter.unwrap_or(store.voter);
+    Ok(files::votes(
+        &store.library,
+        Path::new(&request.path),
+        voter,
+    )?)
+}
+
+fn paths(paths: Vec<OsString>) -> Vec<PathBuf> {
+    paths.into_iter().map(PathBuf::from).collect()
+}
+
+fn each<T>(results: Vec<Result<T, FilesError>>) -> Each<T> {
+    results
+        .into_iter()
+        .map(|result| result.map_err(|error| error.to_string()))
+        .collect()
+}

@@ -1,0 +1,88 @@
+//! What is on disk, and the requests that need nothing else.
+//!
+//! A running engine has the store answer these on a job's thread. With no engine, the command line
+//! opens the store and asks it directly. [`Store::answer`] has one line for each request, and the
+//! files beside this one have the work.
+
+mod files;
+mod songs;
+mod upkeep;
+
+use super::keeping::KeptAudio;
+use crate::config::{Home, Settings};
+use crate::library::{Library, LibraryOptions};
+use crate::model::Voter;
+use crate::protocol::request::Stored;
+use crate::protocol::{Call, Event, Reply};
+use crate::rewind::Shelf;
+use anyhow::Result;
+
+#[derive(Clone)]
+pub struct Store {
+    pub library: Library,
+    pub(super) audio: KeptAudio,
+    pub(super) voter: Voter,
+    home: Home,
+}
+
+impl Store {
+    /// The caller holds the home's lock.
+    pub fn open(home: &Home, settings: &Settings) -> Result<Self> {
+        let options = settings
+            .library
+            .max_songs
+            .map_or_else(LibraryOptions::default, |most| LibraryOptions {
+                max_songs: most.get(),
+            });
+        let library = Library::open(&home.library(), options)?;
+        let shelf = Shelf::open(&home.audio(), Shelf::HOOK_BYTES);
+        Ok(Self {
+            audio: KeptAudio::new(library.clone(), shelf),
+            library,
+            voter: settings.library.voter,
+            home: home.clone(),
+        })
+    }
+
+    /// Blocks for as long as the work takes. What it changed is on disk when it returns.
+    pub fn answer(&self, request: Stored) -> Result<Reply> {
+        let library = &self.library;
+        match request {
+            Stored::Songs(it) => it.answer(|it| Ok(library.songs(&it.0))),
+            Stored::Song(it) => it.answer(|it| Ok(library.song_detail(it.0)?)),
+            Stored::Clusters(it) => it.answer(|it| Ok(library.clusters(it.0)?)),
+            Stored::Map(it) => it.answer(|it| Ok(library.map(it.0))),
+
+            Stored::RenameSong(it) => it.answer(|it| songs::rename(library, it.song, &it.title)),
+            Stored::SplitSong(it) => it.answer(|it| songs::split(library, it.0)),
+            Stored::ForgetSong(it) => it.answer(|it| songs::forget(self, it.0)),
+
+            Stored::History(it) => it.answer(|it| Ok(library.history(&it.0)?)),
+            Stored::Plays(it) => it.answer(|it| Ok(library.plays(&it.0)?)),
+            Stored::Alerts(it) => it.answer(|_| upkeep::latest_alerts(library)),
+            Stored::AlertsSince(it) => it.answer(|it| upkeep::events(library, Some(it.0))),
+
+            Stored::Learn(it) => it.answer(|it| files::learn(library, it)),
+            Stored::Scan(it) => it.answer(|it| files::scan(self, it)),
+            Stored::Identify(it) => it.answer(|it| Ok(files::identify(library, it))),
+            Stored::Similar(it) => it.answer(|it| Ok(files::similar(library, it))),
+            Stored::Votes(it) => it.answer(|it| files::votes(self, it)),
+            Stored::SummarizeSong(it) => {
+                it.answer(|it| self.audio.song_audio(it.song, None, it.options))
+            }
+
+            Stored::RenameChannel(it) => it.answer(|it| upkeep::rename_channel(self, it)),
+
+            Stored::Backup(it) => it.answer(|it| upkeep::backup(library, &it.0)),
+            Stored::Flush(it) => it.answer(|_| Ok(library.flush().map(|()| String::new())?)),
+            Stored::Health(it) => it.answer(|_| upkeep::health(self)),
+        }
+    }
+
+    /// It reaches the disk with the library's next batch.
+    pub(super) fn keep_event(&self, event: &Event) {
+        if let Ok(json) = serde_json::to_string(event) {
+            self.library.log_event(event.time, json);
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! The user's corrections to songs.
+
+use super::Store;
+use crate::engine::channels::song_title;
+use crate::library::{Library, LibraryError};
+use crate::model::{SongId, SongRow};
+use crate::protocol::Edited;
+use anyhow::Result;
+
+pub fn rename(library: &Library, song: SongId, title: &str) -> Result<Edited> {
+    library.rename(song, title)?;
+    let note = format!("Renamed to {}.", song_title(library, song));
+    saved(library, rows(library, &[song])?, note)
+}
+
+pub fn split(library: &Library, song: SongId) -> Result<Edited> {
+    let songs = library.split(song)?;
+    let ids: Vec<_> = songs.iter().map(SongId::to_string).collect();
+    let note = format!("Split: now songs {}.", ids.join(", "));
+    saved(library, rows(library, &songs)?, note)
+}
+
+pub fn forget(store: &Store, song: SongId) -> Result<Edited> {
+    let library = &store.library;
+    let (songs, ids) = (rows(library, &[song])?, store.audio.ids_of(song));
+    let title = song_title(library, song);
+    library.forget(song)?;
+    let note = format!("Forgot {title}. Its plays stay in the history.");
+    let edited = saved(library, songs, note)?;
+    for id in ids {
+        store.audio.shelf.forget(id);
+    }
+    Ok(edited)
+}
+
+fn rows(library: &Library, songs: &[SongId]) -> Result<Vec<SongRow>, LibraryError> {
+    let row = |&id: &SongId| library.song(id).ok_or(LibraryError::NoSuchSong(id));
+    songs.iter().map(row).collect()
+}
+
+fn saved(library: &Library, songs: Vec<SongRow>, note: String) -> Result<Edited> {
+    library.flush()?;
+    Ok(Edited { songs, note })
+}

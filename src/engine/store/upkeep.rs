@@ -1,0 +1,54 @@
+//! Requests about the library as a whole: its stored events, its channels' names, and its health.
+
+use super::Store;
+use crate::config::Stations;
+use crate::library::Library;
+use crate::protocol::{Event, request};
+use anyhow::Result;
+use jiff::Timestamp;
+use std::path::Path;
+
+const LATEST_ALERTS: usize = 200;
+
+/// Oldest first.
+pub fn events(library: &Library, since: Option<Timestamp>) -> Result<Vec<Event>> {
+    let stored = library.events_since(since)?;
+    Ok(stored
+        .iter()
+        .filter_map(|json| serde_json::from_str(json).ok())
+        .collect())
+}
+
+pub fn latest_alerts(library: &Library) -> Result<Vec<Event>> {
+    let newest_first = events(library, None)?.into_iter().rev();
+    let alerts = newest_first.filter(|event| event.alert.is_some());
+    Ok(alerts.take(LATEST_ALERTS).collect())
+}
+
+pub fn rename_channel(store: &Store, request: request::RenameChannel) -> Result<String> {
+    let (old, new) = Stations::edit(&store.home, |stations| {
+        stations.rename(&request.channel, &request.to)
+    })?;
+    store.library.rename_channel(&old, &new);
+    store.library.flush()?;
+    Ok(format!("Renamed to {new}."))
+}
+
+pub fn backup(library: &Library, path: &Path) -> Result<String> {
+    library.backup(path)?;
+    let mut note = format!("Copied the library to {}.", path.display());
+    if let Some(cause) = library.save_error() {
+        note += &format!(" It lacks the latest changes, which cannot be saved: {cause}.");
+    }
+    Ok(note)
+}
+
+pub fn health(store: &Store) -> Result<String> {
+    store.library.check()?;
+    store.library.flush()?;
+    Ok(format!(
+        "sound, with {} songs, in {}",
+        store.library.song_count(),
+        store.home.library().display()
+    ))
+}
