@@ -101,7 +101,7 @@ impl Source {
         ConfigError::Invalid {
             path: self.path.clone(),
             line: 1 + before.filter(|&byte| byte == b'\n').count(),
-            cause: text::clean(&source::mask(&cause)),
+            cause: text::clean(&source::secrets::mask_text(&cause)),
         }
     }
 }

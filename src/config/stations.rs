@@ -2,11 +2,11 @@
 
 use super::document::{self, Source};
 use super::{ConfigError, Home};
-use crate::source::Address;
+use crate::source::{Address, Endpoint, Headers, secrets};
 use crate::text::{self, Charset};
 use serde::Deserialize;
 use std::collections::HashSet;
-use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
+use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table};
 
 /// What `input` holds to mean whatever the machine plays.
 const DEFAULT_INPUT: &str = "default";
@@ -39,6 +39,8 @@ pub struct Entry {
     pub origin: Origin,
     pub paused: bool,
     pub charset: Option<Charset>,
+    /// Sent with a stream's requests.
+    pub headers: Headers,
     pub dead_air_seconds: Option<u32>,
     pub offline_seconds: Option<u32>,
     pub loops: Option<bool>,
@@ -47,10 +49,11 @@ pub struct Entry {
 impl Entry {
     pub fn new(name: &str, origin: Origin) -> Self {
         Self {
-            name: text::clean(name),
+            name: secrets::public_name(name),
             origin,
             paused: false,
             charset: None,
+            headers: Headers::default(),
             dead_air_seconds: None,
             offline_seconds: None,
             loops: None,
@@ -59,6 +62,17 @@ impl Entry {
 
     pub fn is_stream(&self) -> bool {
         matches!(self.origin, Origin::Stream(_))
+    }
+
+    /// Where to connect, unless this is a sound card.
+    pub fn endpoint(&self) -> Option<Endpoint> {
+        match &self.origin {
+            Origin::Stream(address) => Some(Endpoint {
+                address: address.clone(),
+                headers: self.headers.clone(),
+            }),
+            Origin::Input(_) => None,
+        }
     }
 }
 
@@ -71,6 +85,8 @@ struct Written {
     #[serde(default)]
     paused: bool,
     charset: Option<Charset>,
+    #[serde(default)]
+    headers: Headers,
     dead_air_seconds: Option<u32>,
     offline_seconds: Option<u32>,
     loops: Option<bool>,
@@ -80,7 +96,7 @@ impl TryFrom<Written> for Entry {
     type Error = String;
 
     fn try_from(written: Written) -> Result<Self, String> {
-        let name = text::clean(&written.name);
+        let name = harmless_name(&written.name);
         if name.is_empty() {
             return Err("a station's name is empty".into());
         }
@@ -98,11 +114,17 @@ impl TryFrom<Written> for Entry {
             origin,
             paused: written.paused,
             charset: written.charset,
+            headers: written.headers,
             dead_air_seconds: written.dead_air_seconds,
             offline_seconds: written.offline_seconds,
             loops: written.loops,
         })
     }
+}
+
+/// What a name from the file, or from a script that still uses it, stands for.
+fn harmless_name(written: &str) -> String {
+    secrets::cleaned_name(written).unwrap_or_else(|| text::clean(written))
 }
 
 #[derive(Deserialize)]
@@ -118,11 +140,18 @@ pub struct Stations {
     /// One for each entry, with the user's comments.
     tables: Vec<Table>,
     folded_names: HashSet<String>,
+    /// The file has a name that holds a secret.
+    needs_cleaning: bool,
 }
 
 impl Stations {
     pub fn load(home: &Home) -> Result<Vec<Entry>, ConfigError> {
-        Ok(Self::read(home)?.0.entries)
+        let (stations, _) = Self::read(home)?;
+        if stations.needs_cleaning {
+            // A file that cannot be written is still used, with the clean names.
+            let _ = Self::edit(home, |_| Ok(()));
+        }
+        Ok(stations.entries)
     }
 
     /// Applies a change and writes the file, unless the change fails.
@@ -141,17 +170,6 @@ impl Stations {
     fn read(home: &Home) -> Result<(Self, DocumentMut), ConfigError> {
         let source = Source::read(&home.stations())?;
         let entries = source.parse::<File>()?.station;
-        let mut folded_names = HashSet::new();
-        if let Some(twin) = entries
-            .iter()
-            .find(|entry| !folded_names.insert(entry.name.to_lowercase()))
-        {
-            return Err(ConfigError::Refused(format!(
-                "{} has two stations named {}; rename one",
-                home.stations().display(),
-                twin.name
-            )));
-        }
         let mut document = source.editable()?;
         let tables = document
             .remove("station")
@@ -163,14 +181,41 @@ impl Stations {
                 home.stations().display()
             )));
         }
-        Ok((
-            Self {
-                entries,
-                tables,
-                folded_names,
-            },
-            document,
-        ))
+        let mut stations = Self {
+            entries,
+            tables,
+            folded_names: HashSet::new(),
+            needs_cleaning: false,
+        };
+        stations.claim_written_names(home)?;
+        Ok((stations, document))
+    }
+
+    /// Names that lost a secret may have become alike. They come last, and get a number if so.
+    fn claim_written_names(&mut self, home: &Home) -> Result<(), ConfigError> {
+        let (cleaned, kept): (Vec<_>, Vec<_>) = (0..self.entries.len()).partition(|&at| {
+            let written = self.tables[at].get("name").and_then(Item::as_str);
+            text::clean(written.unwrap_or_default()) != self.entries[at].name
+        });
+        for name in kept.into_iter().map(|at| &self.entries[at].name) {
+            if !self.folded_names.insert(name.to_lowercase()) {
+                return Err(ConfigError::Refused(format!(
+                    "{} has two stations named {name}; rename one",
+                    home.stations().display()
+                )));
+            }
+        }
+        for at in cleaned {
+            let mut name = self.entries[at].name.clone();
+            if self.folded_names.contains(&name.to_lowercase()) {
+                name = self.free_name(&name);
+            }
+            self.claim(&name)?;
+            document::set(&mut self.tables[at], "name", &name);
+            self.entries[at].name = name;
+            self.needs_cleaning = true;
+        }
+        Ok(())
     }
 
     pub fn entries(&self) -> &[Entry] {
@@ -179,6 +224,7 @@ impl Stations {
 
     /// The name itself if no station has it, else with a number after it.
     pub fn free_name(&self, name: &str) -> String {
+        let name = secrets::public_name(name);
         let name = text::clean(&name.chars().take(MOST_UNNUMBERED_CHARS).collect::<String>());
         let numbered = (2..).map(|number| format!("{name} ({number})"));
         let mut names = std::iter::once(name.clone()).chain(numbered);
@@ -202,6 +248,11 @@ impl Stations {
         if let Some(charset) = entry.charset {
             document::set(&mut table, "charset", charset.to_string());
         }
+        if !entry.headers.is_empty() {
+            let headers = entry.headers.with_secrets();
+            let lines = headers.map(|(name, value)| format!("{name}: {value}"));
+            document::set(&mut table, "headers", Array::from_iter(lines));
+        }
         if entry.paused {
             document::set(&mut table, "paused", true);
         }
@@ -220,7 +271,7 @@ impl Stations {
 
     /// Gives the old name and the new, as the file spells them.
     pub fn rename(&mut self, name: &str, to: &str) -> Result<(String, String), ConfigError> {
-        let (at, to) = (self.find(name)?, text::clean(to));
+        let (at, to) = (self.find(name)?, secrets::public_name(to));
         self.folded_names
             .remove(&self.entries[at].name.to_lowercase());
         self.claim(&to)?;
@@ -264,7 +315,7 @@ pub fn find_name<'a>(
     names: impl Iterator<Item = &'a str> + Clone,
     wanted: &str,
 ) -> Result<usize, ConfigError> {
-    let wanted = text::clean(wanted);
+    let wanted = harmless_name(wanted);
     let folded = wanted.to_lowercase();
     let exact = names.clone().position(|name| name == wanted);
     let found = exact.or_else(|| names.clone().position(|name| name.to_lowercase() == folded));
@@ -354,6 +405,9 @@ mod tests {
             "url = \"ftp://u:secret@h/\"",
             "url = \"http://u:secret@h/",
             "paused = \"http://u:secret@h/\"",
+            "paused = \"http://h/?secret\"",
+            "url = \"http://h/\"\nheaders = [\"secret\"]",
+            "url = \"http://h/\"\nheaders = [[\"Cookie: secret\"]]",
         ] {
             let (home, _folder) = home_with(format!("[[station]]\nname = \"a\"\n{line}\n"));
             let error = Stations::load(&home).unwrap_err().to_string();
@@ -362,6 +416,29 @@ mod tests {
                 "{error}"
             );
         }
+    }
+
+    #[test]
+    fn names_that_hold_secrets_are_cleaned_in_the_file_and_still_answer() {
+        let names = ["http://a:secret@h/", "http://b:secret@h/", "h:1/;k=secret"];
+        let table = |name| format!("[[station]]\nname = \"{name}\"\nurl = \"http://h/\"\n");
+        let (home, _folder) = home_with(names.map(table).concat());
+        let entries = Stations::load(&home).unwrap();
+        assert_eq!(entries[1].name, format!("{} (2)", entries[0].name));
+        let written = fs::read_to_string(home.stations()).unwrap();
+        assert!(!written.contains("secret"), "{written}");
+        assert_eq!(Stations::load(&home).unwrap(), entries);
+        let removed = Stations::edit(&home, |stations| stations.remove(names[2]));
+        assert_eq!(removed.unwrap(), entries[2]);
+    }
+
+    #[test]
+    fn headers_survive_the_file() {
+        let (home, _folder) = home_with("");
+        let mut entry = stream("A");
+        entry.headers = Headers::parse(["Referer: http://h/", "X-Key: \"é\""]).unwrap();
+        Stations::edit(&home, |stations| stations.add(entry.clone())).unwrap();
+        assert_eq!(Stations::load(&home).unwrap(), [entry]);
     }
 
     proptest! {

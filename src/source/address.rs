@@ -1,5 +1,6 @@
-//! Addresses of streams, and the passwords in them.
+//! Addresses of streams, which keep their secrets to themselves.
 
+use super::secrets::{self, mask};
 use super::{SourceError, limits};
 use crate::text;
 use std::fmt;
@@ -12,10 +13,14 @@ const FILE_ENDINGS: [&str; 14] = [
     "aac", "asx", "csv", "flac", "m3u", "m3u8", "m4a", "mp3", "oga", "ogg", "opus", "pls", "wav",
     "xspf",
 ];
-/// Query parameters that hold a password.
-const SECRET_KEYS: [&str; 5] = ["pass", "passwd", "password", "pwd", "listen_key"];
+/// A query's value is surely a secret if its key holds one of these, or if it is this long.
+const TELLING_KEYS: [&str; 7] = ["auth", "key", "pass", "pwd", "secret", "sig", "token"];
+const TOKEN_CHARS: usize = 20;
+/// A shorter secret would be found in names by chance.
+const SHORTEST_SOUGHT_SECRET: usize = 4;
 
-/// An HTTP or HTTPS address. Printing it masks its password.
+/// An HTTP or HTTPS address. It cannot be serialised, and printing it in any way masks its user
+/// part, its path parameters and its query. Only [`Self::with_password`] gives them out.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Address(Url);
 
@@ -65,39 +70,57 @@ impl Address {
     pub fn follow(&self, reference: &str) -> Result<Self, SourceError> {
         let joined = (self.0.join(unquote(reference)))
             .map_err(|_| SourceError::BadAddress(text::clean(&mask(reference))))?;
-        let Self(mut next) = Self::checked(joined).map_err(|error| match error {
+        let mut next = Self::checked(joined).map_err(|error| match error {
             SourceError::LocalFile => SourceError::RemoteNamesLocalFile,
             other => other,
         })?;
-        let upgraded = next.scheme() == "https" && self.0.port().or(next.port()).is_none();
-        let same_server =
-            next.origin() == self.0.origin() || upgraded && next.host() == self.0.host();
-        if same_server && next.username().is_empty() && next.password().is_none() {
-            set_login(&mut next, self.0.username(), self.0.password());
+        if self.trusts(&next) && next.0.username().is_empty() && next.0.password().is_none() {
+            set_login(&mut next.0, self.0.username(), self.0.password());
         }
-        Ok(Self(next))
+        Ok(next)
     }
 
-    /// The whole address, for the settings file only.
+    /// Whether what is meant for this server may go to `other`. That is the one rule for
+    /// passwords, headers and cookies.
+    pub(super) fn trusts(&self, other: &Self) -> bool {
+        let (this, other) = (&self.0, &other.0);
+        let upgraded = other.scheme() == "https" && this.port().or(other.port()).is_none();
+        other.origin() == this.origin() || upgraded && other.host() == this.host()
+    }
+
+    /// The whole address, for the stations file and for an export that asks for it.
     pub fn with_password(&self) -> &str {
         self.0.as_str()
     }
 
+    /// The address without any part that may be secret.
     pub fn without_password(&self) -> String {
-        let mut url = self.0.clone();
-        set_login(&mut url, "", None);
-        if let Some(query) = self.0.query() {
-            let open = query.split('&').filter(|pair| secret_key(pair).is_none());
-            let open: Vec<_> = open.collect();
-            url.set_query((!open.is_empty()).then(|| open.join("&")).as_deref());
-        }
-        url.into()
+        secrets::strip(self.0.as_str())
     }
 
     /// A name for a station that announces none.
     pub fn default_name(&self) -> String {
-        let path = self.0.path().trim_end_matches(['/', ';']);
-        text::clean(&format!("{}{path}", self.server()))
+        let place = secrets::strip(&format!("{}{}", self.server(), self.0.path()));
+        text::clean(place.trim_end_matches(['/', ';']))
+    }
+
+    /// The name that a list or a server offers for this station, without secrets. One that is
+    /// blank, or repeats this address's password or token, gives way to the default.
+    pub fn name_from(&self, offered: &str) -> String {
+        let name = secrets::public_name(offered);
+        let tokens = self.0.query_pairs().filter(|(key, value)| {
+            let key = key.to_lowercase();
+            value.len() >= TOKEN_CHARS || TELLING_KEYS.iter().any(|word| key.contains(word))
+        });
+        let password = self.0.password().unwrap_or(self.0.username());
+        let password = percent_encoding::percent_decode_str(password).decode_utf8_lossy();
+        let mut known = tokens.map(|(_, value)| value).chain([password]);
+        if name.is_empty()
+            || known.any(|secret| secret.len() >= SHORTEST_SOUGHT_SECRET && name.contains(&*secret))
+        {
+            return self.default_name();
+        }
+        name
     }
 
     /// The host, with its port unless that is the usual one.
@@ -143,52 +166,6 @@ impl fmt::Debug for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }
-}
-
-/// Hides the password in an address, even in one that is not valid.
-pub fn mask(address: &str) -> String {
-    let (base, query) = match address.rsplit_once('?') {
-        Some((base, query)) if !query.contains('@') || Url::parse(address).is_ok() => {
-            (base, Some(query))
-        }
-        _ => (address, None),
-    };
-    let mut masked = mask_login(base);
-    for (index, pair) in query.iter().flat_map(|query| query.split('&')).enumerate() {
-        masked.push(if index == 0 { '?' } else { '&' });
-        match secret_key(pair) {
-            Some(key) => masked.extend([key, "=***"]),
-            None => masked.push_str(pair),
-        }
-    }
-    masked
-}
-
-/// The key of a query's `key=value`, if the value is a password.
-fn secret_key(pair: &str) -> Option<&str> {
-    let (key, _) = pair.split_once('=')?;
-    let is_key = |secret: &&str| key.eq_ignore_ascii_case(secret);
-    SECRET_KEYS.iter().any(is_key).then_some(key)
-}
-
-fn mask_login(address: &str) -> String {
-    let start = address.find("://").map_or(0, |at| at + 3);
-    // An unescaped slash in a password makes the address invalid, and must not end the search.
-    let valid = Url::parse(address).is_ok_and(|url| url.has_host());
-    let end = address[start..]
-        .find('/')
-        .filter(|_| valid)
-        .map_or(address.len(), |at| start + at);
-    let Some((login, _)) = address[start..end].rsplit_once('@') else {
-        return address.to_owned();
-    };
-    // A user name alone is a token.
-    let shown = login.find(':').map_or(0, |colon| colon + 1);
-    format!(
-        "{}***{}",
-        &address[..start + shown],
-        &address[start + login.len()..]
-    )
 }
 
 #[cfg(test)]
@@ -239,9 +216,18 @@ mod tests {
             let shown = format!("{} {:?}", mask(text), Address::parse(text));
             assert!(!shown.contains("secret"), "{shown}");
         }
+    }
+
+    #[test]
+    fn a_name_never_repeats_a_secret() {
+        let station = address("http://u:p%C3%A4ss@h.test/a;k=1?station=Jazz&auth=abcd");
+        for offered in ["", "Radio päss", "Mount abcd"] {
+            assert_eq!(station.name_from(offered), "h.test/a");
+        }
+        assert_eq!(station.name_from(" Jazz FM"), "Jazz FM");
         assert_eq!(
-            mask("http://u:p@h.test/a@b?c=d"),
-            "http://u:***@h.test/a@b?c=d"
+            station.name_from(station.with_password()),
+            "http://h.test/a"
         );
     }
 

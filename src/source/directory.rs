@@ -39,7 +39,7 @@ impl Directory {
     pub fn new(network: Network, server: Option<Address>) -> Self {
         let entrance = server.unwrap_or_else(|| Address::parse(PUBLIC).expect("a valid address"));
         Self {
-            client: Client::uncounted(network),
+            client: Client::uncounted(network, entrance.clone().into()),
             entrance,
         }
     }

@@ -1,6 +1,6 @@
 //! HTTP as radio servers speak it, SHOUTcast 1's dialect included.
 
-use super::{Address, SourceError, icy, limits};
+use super::{Address, Endpoint, SourceError, icy, limits};
 use crate::text;
 use bytes::Bytes;
 use parking_lot::Mutex;
@@ -83,13 +83,15 @@ impl Network {
 pub(super) struct Client {
     pub network: Network,
     pub traffic: Traffic,
+    pub endpoint: Arc<Endpoint>,
 }
 
 impl Client {
-    pub fn uncounted(network: Network) -> Self {
+    pub fn uncounted(network: Network, endpoint: Endpoint) -> Self {
         Self {
             network,
             traffic: Traffic::default(),
+            endpoint: Arc::new(endpoint),
         }
     }
 
@@ -134,6 +136,7 @@ impl Client {
         for _ in 0..=limits::REDIRECTS {
             *self.network.last_request.lock() = Instant::now();
             let mut request = self.network.client.get(address.url().clone());
+            request = request.headers(self.endpoint.headers_for(&address));
             if let Some((name, value)) = header {
                 request = request.header(name, value);
             }

@@ -12,6 +12,8 @@ pub const PLAYLIST_DEPTH: usize = 5;
 pub const ATTEMPTS: usize = 20;
 pub const REDIRECTS: usize = 10;
 pub const HEADER_BYTES: usize = 64 << 10;
+/// The headers that a user or a list gives one station. Most servers take no more.
+pub const OWN_HEADER_BYTES: usize = 8 << 10;
 /// Ten seconds of FLAC, or of modest video with the audio inside, fit.
 pub const SEGMENT_BYTES: usize = 16 << 20;
 /// Room for a cover picture between two frames of audio.

@@ -14,9 +14,9 @@ const SNIFF_BYTES: usize = 2048;
 /// Opens a stream and reads up to its first audio, within [`limits::OPENING`].
 pub(super) async fn open(
     client: Client,
-    address: Address,
     charset: Option<Charset>,
 ) -> Result<Connection, SourceError> {
+    let address = client.endpoint.address.clone();
     client.network.wait_turn(&address).await;
     let deadline = Instant::now() + limits::OPENING;
     let mut opener = Opener {

@@ -2,7 +2,7 @@
 
 use super::http::Client;
 use super::open::open;
-use super::{Address, Network, SourceError, StationEvent, Transport};
+use super::{Endpoint, Network, SourceError, StationEvent, Transport};
 use crate::codec::{Codec, Decoder, Format, Purpose};
 use crate::model::Ticks;
 use crate::text::Charset;
@@ -36,16 +36,12 @@ pub struct Probe {
 /// Decodes one connection until it has given `seconds` of audio or ends.
 pub async fn probe(
     network: &Network,
-    address: &Address,
+    endpoint: impl Into<Endpoint>,
     charset: Option<Charset>,
     seconds: f64,
 ) -> Result<Probe, SourceError> {
-    let mut connection = Box::pin(open(
-        Client::uncounted(network.clone()),
-        address.clone(),
-        charset,
-    ))
-    .await?;
+    let client = Client::uncounted(network.clone(), endpoint.into());
+    let mut connection = Box::pin(open(client, charset)).await?;
     let mut run: Option<(Arc<Format>, Decoder)> = None;
     let (mut length, mut bytes, mut decodes) = (Ticks::ZERO, 0, false);
     let (mut titles, mut samples) = (Vec::new(), Vec::new());

@@ -6,7 +6,7 @@ use super::open::open;
 use super::pace::Pace;
 use super::retry::Retries;
 use super::splice::Splice;
-use super::{Address, Network, SourceError, StreamInfo, Title, Traffic};
+use super::{Endpoint, Network, SourceError, StreamInfo, Title, Traffic};
 use crate::codec::{Format, Packet};
 use crate::text::Charset;
 use std::pin::Pin;
@@ -48,7 +48,6 @@ enum Link {
 
 pub struct Station {
     client: Client,
-    address: Address,
     charset: Option<Charset>,
     link: Link,
     retries: Retries,
@@ -62,18 +61,21 @@ impl Station {
     /// Nothing connects before [`next`](Self::next) is awaited. Dropping it disconnects.
     pub fn new(
         network: Network,
-        address: Address,
+        endpoint: impl Into<Endpoint>,
         charset: Option<Charset>,
         traffic: Traffic,
     ) -> Self {
-        let client = Client { network, traffic };
-        let link = Link::Opening(Box::pin(open(client.clone(), address.clone(), charset)));
+        let client = Client {
+            network,
+            traffic,
+            endpoint: Arc::new(endpoint.into()),
+        };
+        let link = Link::Opening(Box::pin(open(client.clone(), charset)));
         let mut splice = Splice::default();
         splice.events.push_back(StationEvent::Connecting);
         Self {
             retries: Retries::new(Instant::now(), client.traffic.bytes()),
             client,
-            address,
             charset,
             link,
             gap_due: None,
@@ -138,7 +140,7 @@ impl Station {
         let wait = self.retries.failed(now, self.client.traffic.bytes());
         self.gap_due.get_or_insert(now + MENDABLE);
         self.splice.events.push_back(StationEvent::Offline(error));
-        let opening = open(self.client.clone(), self.address.clone(), self.charset);
+        let opening = open(self.client.clone(), self.charset);
         self.link = Link::Opening(Box::pin(async move {
             sleep(wait).await;
             opening.await
