@@ -53,17 +53,18 @@ impl Cause {
     }
 }
 
+pub(super) fn has_audio_ending(path: &Path) -> bool {
+    let ending = path.extension().unwrap_or_default();
+    ENDINGS
+        .iter()
+        .any(|known| ending.eq_ignore_ascii_case(known))
+}
+
 /// A file gives itself, and a folder the audio files under it, in order of their names.
 pub fn audio_files(path: &Path) -> Vec<Result<PathBuf, FileError>> {
     if !path.is_dir() {
         return vec![Ok(path.to_owned())];
     }
-    let is_audio = |path: &Path| {
-        let ending = path.extension().unwrap_or_default();
-        ENDINGS
-            .iter()
-            .any(|known| ending.eq_ignore_ascii_case(known))
-    };
     let is_hidden = |entry: &walkdir::DirEntry| {
         entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".")
     };
@@ -72,7 +73,7 @@ pub fn audio_files(path: &Path) -> Vec<Result<PathBuf, FileError>> {
         .sort_by_file_name();
     let files: Vec<_> = (walk.into_iter().filter_entry(|entry| !is_hidden(entry)))
         .filter_map(|entry| match entry {
-            Ok(entry) => (entry.file_type().is_file() && is_audio(entry.path()))
+            Ok(entry) => (entry.file_type().is_file() && has_audio_ending(entry.path()))
                 .then(|| Ok(entry.into_path())),
             Err(error) => {
                 let path = error.path().unwrap_or(path).to_owned();

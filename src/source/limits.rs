@@ -20,6 +20,10 @@ pub const SEGMENT_BYTES: usize = 16 << 20;
 pub const BYTES_WITHOUT_AUDIO: usize = 8 << 20;
 /// A list to import, or the directory's answer. Every station in the directory would fit a list.
 pub const LIST_BYTES: usize = 16 << 20;
+/// A label file or a cue sheet. A year of one station's titles fits.
+pub const LABELS_BYTES: usize = 16 << 20;
+/// One label: twice what a station can send as a title.
+pub const LABEL_BYTES: usize = 8 << 10;
 pub const ADDRESS_BYTES: usize = 8 << 10;
 
 /// From the first request to the first audio, through every redirect and playlist.

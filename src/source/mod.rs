@@ -10,6 +10,7 @@ mod headers;
 pub mod hls;
 mod http;
 pub mod icy;
+pub mod labels;
 pub mod limits;
 pub mod lists;
 mod open;
