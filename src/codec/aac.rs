@@ -27,6 +27,18 @@ impl Core {
             .then_some(Self { rate_index, layout })
     }
 
+    pub fn rate_index(self) -> u8 {
+        self.rate_index
+    }
+
+    /// The same rate, with one channel or a pair.
+    pub fn with_channels(self, channels: usize) -> Self {
+        Self {
+            layout: channels as u8,
+            ..self
+        }
+    }
+
     pub fn sample_rate(self) -> u32 {
         SAMPLE_RATES[usize::from(self.rate_index)]
     }

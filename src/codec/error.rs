@@ -8,3 +8,17 @@ pub enum CodecError {
     #[error("its {0} is damaged, so no audio can be read; try another copy")]
     Damaged(&'static str),
 }
+
+/// A packet that could not be decoded, sorted by what the caller does next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum DecodeError {
+    /// Go on with the next packet.
+    #[error("a packet is damaged")]
+    Skip,
+    /// Call [`Decoder::reset`](super::Decoder::reset), and go on.
+    #[error("several packets in a row are damaged")]
+    Reset,
+    /// Leave this stream, since more of it is unlikely to decode.
+    #[error("its audio is damaged for seconds on end; try another copy")]
+    GiveUp,
+}

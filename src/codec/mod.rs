@@ -17,8 +17,8 @@ mod vorbis;
 mod write;
 
 pub use decode::{Audio, Decoder, Purpose};
-pub use demux::{Demuxer, Item, Mp4File};
-pub use error::CodecError;
+pub use demux::{ContainerFile, Demuxer, Item, Mp4File};
+pub use error::{CodecError, DecodeError};
 pub use format::{Codec, Format, Packet};
 pub use pcm::wav_header;
 pub use write::{Written, write};

@@ -5,7 +5,8 @@ use super::{Codec, CodecError, Format, field};
 use symphonia::core::codecs::audio::{AudioCodecId, well_known::*};
 
 pub const INTEGER_16: [u8; 2] = [1, 2];
-const UNSUPPORTED: CodecError = CodecError::Unsupported("compressed WAV");
+pub const FLOAT_32: [u8; 2] = [3, 4];
+const UNSUPPORTED: CodecError = CodecError::Unsupported("this kind of compressed WAV");
 
 /// Reads the body of a `fmt ` chunk.
 pub fn format(chunk: &[u8]) -> Result<Format, CodecError> {

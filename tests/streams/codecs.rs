@@ -3,7 +3,7 @@
 use crate::fixtures::*;
 use std::fs;
 use std::path::Path;
-use tunewatch::codec::{self, Item};
+use tunewatch::codec::{self, DecodeError, Decoder, Item, Packet, Purpose};
 use tunewatch::source::file::{AudioFile, audio_files};
 
 fn read(file: &mut AudioFile, mono: bool) -> Vec<f32> {
@@ -61,20 +61,33 @@ fn files_decode_as_ffmpeg_decodes_them() {
         "-af pan=5.1|FL=c0|FR=c1|FC=c1|LFE=c0|BL=c1|BR=c0 -c:a flac -f flac",
         "-af pan=5.1|FL=c0|FR=c1|FC=c1|LFE=c0|BL=c1|BR=c0 -c:a aac -b:a 448k -f adts",
         "-c:a aac -f ipod",
+        "-c:a alac -f ipod",
+        "-c:a pcm_s16be -f aiff",
+        "-c:a pcm_s24be -f aiff",
+        "-c:a pcm_s16le -f caf",
+        "-c:a libopus -f webm",
+        "-c:a libvorbis -f webm",
+        "-c:a flac -f matroska",
+        "-c:a aac -f matroska",
+        "-c:a libmp3lame -f wav",
+        "-c:a mp2 -f wav",
+        "-c:a adpcm_ms -f wav",
     ] {
         let path = file(options);
         let reference = ffmpeg_reads(&path, options.contains("opus"));
         let [full, mono] =
             [false, true].map(|mono| read(&mut AudioFile::open(&path).unwrap(), mono));
-        // The padding of an M4A's last packet is kept.
-        let padding = if options.contains("ipod") {
+        // In these the padding of the last packet is kept.
+        let padding = if options.contains("ipod") || options.contains("webm") {
             2 * 1024
         } else {
             0
         };
         assert!(
             full.len().abs_diff(reference.len()) <= padding && full.len() == 2 * mono.len(),
-            "{options}"
+            "{options}: {} samples, not {}",
+            full.len(),
+            reference.len()
         );
         // AAC's encoder replaces some bands with noise, which each decoder makes up by itself.
         let least = if options.contains("aac") { 20.0 } else { 70.0 };
@@ -269,13 +282,91 @@ fn a_file_is_titled_by_its_tags_or_else_its_name() {
 }
 
 #[test]
+fn tags_are_read_from_any_container_and_in_any_code_page() {
+    let title = |bytes| {
+        AudioFile::from_bytes("x", bytes)
+            .unwrap()
+            .title()
+            .to_owned()
+    };
+    for options in ["-f webm", "-f matroska", "-write_id3v2 1 -f aiff", "-f wav"] {
+        let bytes = encoded(&format!(
+            "-metadata artist=Björk -metadata title=Jóga {options}"
+        ));
+        assert_eq!(title(bytes), "Björk - Jóga", "{options}");
+    }
+    // Letters of the same length stand in, and are then overwritten.
+    let tagged = "-metadata artist=AAAA -metadata title=TTTTTTTTTTTT";
+    for options in ["-id3v2_version 3 -f mp3", "-f wav"] {
+        for (charset, artist, song) in [
+            (encoding_rs::WINDOWS_1251, "Кино", "Группа крови"),
+            (encoding_rs::WINDOWS_1252, "Múm.", "Ágætis byrju"),
+            (encoding_rs::UTF_8, "Múm", "Déjà vu 10"),
+        ] {
+            let mut bytes = encoded(&format!("{tagged} {options}"));
+            for (stand_in, text) in [("AAAA", artist), ("TTTTTTTTTTTT", song)] {
+                let mut places = bytes.windows(stand_in.len());
+                let at = places
+                    .position(|found| found == stand_in.as_bytes())
+                    .unwrap();
+                bytes[at..at + stand_in.len()].copy_from_slice(&charset.encode(text).0);
+            }
+            assert_eq!(title(bytes), format!("{artist} - {song}"), "{options}");
+        }
+    }
+}
+
+#[test]
+fn damage_is_told_from_silence_and_its_length_says_what_to_do() {
+    for options in [MP3, AAC, VORBIS, OPUS, FLAC] {
+        let items = demux(&encoded(options));
+        let Some(Item::Format(format)) = items.iter().find(|item| matches!(item, Item::Format(_)))
+        else {
+            unreachable!()
+        };
+        let good = packets(&items);
+        let mut decoder = Decoder::new(format, Purpose::Listening).unwrap();
+        let mut samples = Vec::new();
+        // Joining in the middle is no damage.
+        for packet in &good[5..15] {
+            assert_eq!(
+                decoder.try_decode(packet, &mut samples),
+                Ok(()),
+                "{options}"
+            );
+        }
+        let junk = Packet {
+            bytes: vec![0x5f; 2].into(),
+            duration: good[10].duration,
+        };
+        let (mut errors, mut silence) = (Vec::new(), Vec::new());
+        while errors.last() != Some(&DecodeError::GiveUp) {
+            errors.push(decoder.try_decode(&junk, &mut silence).expect_err(options));
+        }
+        assert_eq!(
+            errors[2..5],
+            [DecodeError::Skip, DecodeError::Reset, DecodeError::Skip]
+        );
+        let lost = silence.len() as f64 / 2.0 / f64::from(format.sample_rate);
+        assert!((5.0..5.2).contains(&lost) && silence.iter().all(|&sample| sample == 0.0));
+        decoder.reset();
+        assert_eq!(
+            decoder.try_decode(&good[15], &mut samples),
+            Ok(()),
+            "{options}"
+        );
+    }
+}
+
+#[test]
 fn a_file_that_cannot_be_read_says_why() {
     for (bytes, cause) in [
         (Vec::new(), "no audio"),
         (b"Just some notes.\n".repeat(100), "no audio"),
         (encoded("-c:a ac3 -f mpegts"), "AC-3"),
         (encoded("-c:a ac3 -f ac3"), "AC-3"),
-        (encoded("-c:a alac -f ipod"), "Apple Lossless"),
+        (encoded("-c:a ac3 -f matroska"), "AC-3"),
+        (encoded("-c:a g726 -ar 8000 -ac 1 -f wav"), "compressed WAV"),
         (encoded("-c:a wmav2 -f asf"), "Windows Media"),
         (encoded("-c:a aac -f ipod")[..5000].to_vec(), "damaged"),
     ] {
@@ -295,7 +386,14 @@ fn a_folder_gives_its_audio_files_in_order() {
     let folder = tempfile::tempdir().unwrap();
     assert!(audio_files(folder.path())[0].is_err());
     fs::create_dir(folder.path().join("b")).unwrap();
-    for name in ["c.OGG", "b/z.mp3", "a.flac", "._a.flac", "cover.jpg"] {
+    for name in [
+        "c.OGG",
+        "b/z.mp3",
+        "a.flac",
+        "._a.flac",
+        "cover.jpg",
+        "d.wma",
+    ] {
         fs::write(folder.path().join(name), "").unwrap();
     }
     std::os::unix::fs::symlink("..", folder.path().join("b/loop")).unwrap();
@@ -305,7 +403,7 @@ fn a_folder_gives_its_audio_files_in_order() {
         .collect();
     assert_eq!(
         found,
-        ["a.flac", "b/z.mp3", "c.OGG"].map(|name| folder.path().join(name))
+        ["a.flac", "b/z.mp3", "c.OGG", "d.wma"].map(|name| folder.path().join(name))
     );
 }
 

@@ -22,6 +22,14 @@ pub const VORBIS_ORDER: Order = [
     b"LcRlrc-",
     b"LcRlrlr-",
 ];
+pub const AAC_ORDER: Order = [
+    b"cLR",
+    b"cLRc",
+    b"cLRlr",
+    b"cLRlr-",
+    b"cLRlrc-",
+    b"cLRlrlr-",
+];
 
 /// Appends `input`, which interleaves `from` channels, as `to` channels.
 pub fn append(input: &[f32], from: usize, order: &Order, to: usize, output: &mut Vec<f32>) {

@@ -1,6 +1,6 @@
 //! Opus, through opus-pure.
 
-use super::{Backend, mix};
+use super::{Backend, Damaged, mix};
 use crate::codec::opus::{Head, SAMPLE_RATE, packet_samples};
 use crate::codec::{CodecError, Format};
 use opus_pure::OpusMSDecoder;
@@ -34,15 +34,20 @@ impl Opus {
 }
 
 impl Backend for Opus {
-    fn decode(&mut self, packet: &[u8], channels: usize, output: &mut Vec<f32>) {
-        let Some(length) = packet_samples(packet) else {
-            return;
-        };
+    fn decode(
+        &mut self,
+        packet: &[u8],
+        channels: usize,
+        output: &mut Vec<f32>,
+    ) -> Result<(), Damaged> {
+        let length = packet_samples(packet).ok_or(Damaged)?;
         let samples = &mut self.samples;
         samples.resize(length * self.channels, 0.0);
-        if self.decoder.decode(packet, length, samples).is_ok() {
-            samples.iter_mut().for_each(|sample| *sample *= self.gain);
-            mix::append(samples, self.channels, &mix::VORBIS_ORDER, channels, output);
-        }
+        self.decoder
+            .decode(packet, length, samples)
+            .or(Err(Damaged))?;
+        samples.iter_mut().for_each(|sample| *sample *= self.gain);
+        mix::append(samples, self.channels, &mix::VORBIS_ORDER, channels, output);
+        Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! AAC, Vorbis, FLAC and PCM, through symphonia.
 
-use super::{Backend, mix};
+use super::{Backend, Damaged, mix};
 use crate::codec::{Codec, CodecError, Format, aac, pcm, vorbis};
 use symphonia::core::audio::{Audio, Channels, GenericAudioBufferRef};
 use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_FLAC, CODEC_ID_VORBIS};
@@ -42,19 +42,24 @@ impl Planar {
 }
 
 impl Backend for Planar {
-    fn decode(&mut self, packet: &[u8], channels: usize, output: &mut Vec<f32>) {
+    fn decode(
+        &mut self,
+        packet: &[u8],
+        channels: usize,
+        output: &mut Vec<f32>,
+    ) -> Result<(), Damaged> {
         let one_channel = self.codec == Codec::Aac && aac::starts_with_one_channel(packet);
         let packet = PacketRef::new(0, Timestamp::ZERO, Duration::ZERO, packet);
-        let Ok(decoded) = self.decoder.decode_ref(&packet) else {
-            return;
-        };
+        let decoded = self.decoder.decode_ref(&packet).or(Err(Damaged))?;
         if let GenericAudioBufferRef::F32(planes) = &decoded {
             match (planes.plane(0), planes.plane(1), planes.plane(2)) {
                 (Some(only), second, None) if second.is_none() || one_channel => {
-                    return mix::append(only, 1, &mix::WAV_ORDER, channels, output);
+                    mix::append(only, 1, &mix::WAV_ORDER, channels, output);
+                    return Ok(());
                 }
                 (Some(left), Some(right), None) if channels == 1 => {
-                    return output.extend(left.iter().zip(right).map(|(l, r)| 0.5 * (l + r)));
+                    output.extend(left.iter().zip(right).map(|(l, r)| 0.5 * (l + r)));
+                    return Ok(());
                 }
                 _ => {}
             }
@@ -67,5 +72,6 @@ impl Backend for Planar {
             channels,
             output,
         );
+        Ok(())
     }
 }

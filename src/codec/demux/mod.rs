@@ -1,16 +1,20 @@
 //! Bytes to packets. The content decides how they are read, never a name or a label, and the
 //! result is the same however the bytes are split.
 
+mod container;
 mod flac;
 mod frames;
 mod id3;
+mod matroska;
 mod mp4;
 mod ogg;
 mod output;
 mod scanner;
+mod track;
 mod transport;
 mod wav;
 
+pub use container::ContainerFile;
 pub use mp4::Mp4File;
 pub use output::Item;
 

@@ -14,19 +14,20 @@ const SIGNATURE_BYTES: usize = crate::codec::flac::MAX_HEADER_BYTES;
 const IDLE_CAPACITY: usize = 8 * 1024;
 
 /// Signatures, with their offsets, of formats that deserve a refusal by name.
-const UNSUPPORTED: [(usize, &[u8], &str); 9] = [
+const UNSUPPORTED: [(usize, &[u8], &str); 10] = [
     (
         0,
         b"\x30\x26\xb2\x75\x8e\x66\xcf\x11",
         "Windows Media audio",
     ),
-    (0, b"\x1a\x45\xdf\xa3", "WebM or Matroska"),
+    (0, b"\x1a\x45\xdf\xa3", "WebM or Matroska as a stream"),
     (0, b"FLV\x01", "Flash video"),
     (0, b"NSVs", "Nullsoft video"),
     (0, b".RMF", "RealAudio"),
     (0, b"MAC \x96", "Monkey's Audio"),
     (0, b"wvpk", "WavPack"),
-    (8, b"AIF", "AIFF"),
+    (8, b"AIF", "AIFF as a stream"),
+    (0, b"caff", "CAF as a stream"),
     (4, b"ftyp", "MP4 as a stream, outside HLS,"),
 ];
 

@@ -8,6 +8,8 @@ const SAMPLES_PER_PACKET: usize = 2048;
 const MAX_FORMAT_BYTES: usize = 40;
 /// Programs that cannot know the length write zero, or a size from about here up.
 const UNKNOWN_SIZE: u32 = 0x7fff_0000;
+/// The format tags of MP2 and MP3.
+const MPEG_TAGS: [[u8; 2]; 2] = [[0x50, 0], [0x55, 0]];
 
 #[derive(Default)]
 pub struct Wav {
@@ -57,6 +59,10 @@ impl Wav {
                 let Some(chunk) = body.get(..MAX_FORMAT_BYTES.min(size as usize)) else {
                     return Ok(Step::Wait);
                 };
+                if MPEG_TAGS.iter().any(|tag| chunk.starts_with(tag)) {
+                    // The frames are found as in any other stream.
+                    return Ok(Step::Lost);
+                }
                 let format = pcm::format(chunk)?;
                 self.layout = Some((format.sample_rate, pcm::frame_bytes(&format)));
                 output.begin(format);

@@ -1,18 +1,18 @@
-//! One line of typed text, with a shell's editing keys.
+//! One line of typed text. tui-input does the editing, with a shell's keys. This bounds the line,
+//! keeps control codes out of it, and draws it with any password hidden.
 
 use super::Canvas;
-use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use ratatui::layout::{Position, Rect};
+use tui_input::backend::crossterm::to_input_request;
+use tui_input::{Input, InputRequest};
 use unicode_width::UnicodeWidthChar;
 
 /// Longer than any address that a server accepts in practice.
 const MOST_CHARACTERS: usize = 2048;
 
 #[derive(Clone, Debug, Default)]
-pub struct LineEdit {
-    text: Vec<char>,
-    caret: usize,
-}
+pub struct LineEdit(Input);
 
 impl LineEdit {
     pub fn new(text: &str) -> Self {
@@ -22,53 +22,43 @@ impl LineEdit {
     }
 
     pub fn text(&self) -> String {
-        self.text.iter().collect::<String>().trim().to_owned()
+        self.0.value().trim().to_owned()
     }
 
     pub fn insert(&mut self, text: &str) {
-        let room = MOST_CHARACTERS - self.text.len();
+        let room = MOST_CHARACTERS.saturating_sub(self.0.value().chars().count());
         for character in text.chars().filter(|c| !c.is_control()).take(room) {
-            self.text.insert(self.caret, character);
-            self.caret += 1;
+            self.0.handle(InputRequest::InsertChar(character));
         }
     }
 
     pub fn press(&mut self, key: KeyEvent) {
-        let (caret, end) = (self.caret, self.text.len());
-        match (key.code, key.modifiers.contains(KeyModifiers::CONTROL)) {
-            (KeyCode::Left, _) => self.caret = caret.saturating_sub(1),
-            (KeyCode::Right, _) => self.caret = end.min(caret + 1),
-            (KeyCode::Home, _) | (KeyCode::Char('a'), true) => self.caret = 0,
-            (KeyCode::End, _) | (KeyCode::Char('e'), true) => self.caret = end,
-            (KeyCode::Backspace, _) | (KeyCode::Char('h'), true) => {
-                self.delete(caret.saturating_sub(1), caret)
+        let before = self.0.clone();
+        match to_input_request(&Event::Key(key)) {
+            Some(InputRequest::InsertChar(typed)) => self.insert(typed.encode_utf8(&mut [0; 4])),
+            // As in a shell, what follows the caret stays.
+            _ if (key.code, key.modifiers) == (KeyCode::Char('u'), KeyModifiers::CONTROL) => {
+                let kept = before.value().chars().skip(before.cursor());
+                self.0 = Input::new(kept.collect()).with_cursor(0);
             }
-            (KeyCode::Delete, _) => self.delete(caret, end.min(caret + 1)),
-            (KeyCode::Char('u'), true) => self.delete(0, caret),
-            (KeyCode::Char('k'), true) => self.delete(caret, end),
-            (KeyCode::Char('w'), true) => {
-                let starts_word = |pair: &[char]| pair[0] == ' ' && pair[1] != ' ';
-                let space = self.text[..caret].windows(2).rposition(starts_word);
-                self.delete(space.map_or(0, |space| space + 1), caret);
-            }
-            (KeyCode::Char(character), false) => self.insert(character.encode_utf8(&mut [0; 4])),
-            _ => {}
+            Some(request) => drop(self.0.handle(request)),
+            None => {}
         }
-    }
-
-    fn delete(&mut self, from: usize, to: usize) {
-        self.text.drain(from..to);
-        self.caret = from;
+        // Pasting back what was deleted can double the line again and again.
+        if self.0.value().chars().count() > MOST_CHARACTERS {
+            self.0 = before;
+        }
     }
 
     /// Scrolls to keep the caret in view.
     pub fn draw(&self, canvas: &mut Canvas, area: Rect, is_address: bool) {
-        let mut shown = self.text.clone();
+        let (mut shown, caret): (Vec<char>, _) =
+            (self.0.value().chars().collect(), self.0.cursor());
         if is_address {
             hide_password(&mut shown);
         }
-        let (mut start, mut before_caret) = (self.caret, 0);
-        for character in shown[..self.caret].iter().rev() {
+        let (mut start, mut before_caret) = (caret, 0);
+        for character in shown[..caret].iter().rev() {
             let width = before_caret + character.width().unwrap_or(0) as u16;
             if width + 1 >= area.width {
                 break;
@@ -144,5 +134,17 @@ mod tests {
             edit.press(code.into());
         }
         assert_eq!(edit.text(), "にé 駆ける");
+        edit.press(KeyEvent::new(KeyCode::Char('u'), KeyModifiers::CONTROL));
+        assert_eq!(edit.text(), "駆ける");
+    }
+
+    #[test]
+    fn the_line_is_bounded_however_it_grows() {
+        let mut edit = LineEdit::new(&"a".repeat(MOST_CHARACTERS + 5));
+        for key in ['a', 'k', 'y', 'y'] {
+            edit.press(KeyEvent::new(KeyCode::Char(key), KeyModifiers::CONTROL));
+        }
+        edit.press(KeyCode::Char('b').into());
+        assert_eq!(edit.text(), "a".repeat(MOST_CHARACTERS));
     }
 }

@@ -1,0 +1,182 @@
+//! Audio files, read through the same demuxer and decoders as stations.
+//!
+//! [`audio_files`] finds the files in a folder, and an [`AudioFile`] gives one's title and samples.
+
+mod folder;
+mod packets;
+mod tags;
+
+pub use folder::audio_files;
+pub(super) use folder::has_audio_ending;
+
+use crate::codec::{Audio, CodecError, DecodeError, Decoder, Format, Purpose};
+use crate::model::Ticks;
+use crate::text;
+use packets::Packets;
+use std::fs::File;
+use std::io::{self, Cursor};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// Long enough to make a call cheap, and short enough to stay in the processor's cache.
+const CHUNK_SAMPLES: usize = 8192;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {cause}", text::clean(&path.to_string_lossy()))]
+pub struct FileError {
+    path: PathBuf,
+    cause: Cause,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Cause {
+    #[error("{0}; check the path and its permissions")]
+    Io(io::Error),
+    #[error("{0}")]
+    Codec(#[from] CodecError),
+    #[error("{0}")]
+    Decode(#[from] DecodeError),
+    #[error("no audio that can be read was found in it; convert it to FLAC, MP3, AAC, Opus or WAV")]
+    NoAudio,
+    #[error("not an ordinary file; name an audio file")]
+    NotAFile,
+    #[error("no audio files are in this folder; name one that has some")]
+    EmptyFolder,
+}
+
+impl Cause {
+    fn at(self, path: &Path) -> FileError {
+        FileError {
+            path: path.to_owned(),
+            cause: self,
+        }
+    }
+}
+
+/// An open file that is known to hold audio. Read it as mono or in full, not both.
+pub struct AudioFile {
+    path: PathBuf,
+    title: String,
+    packets: Packets,
+    decoder: Option<(Arc<Format>, Decoder)>,
+    /// Where the next packet starts.
+    packet_start: Ticks,
+    /// Nothing before this is given out.
+    wanted_from: Ticks,
+    has_played: bool,
+    samples: Vec<f32>,
+}
+
+impl AudioFile {
+    pub fn open(path: &Path) -> Result<Self, FileError> {
+        // Opening a named pipe would wait for ever.
+        let source = match path.metadata() {
+            Ok(found) if !found.is_file() => Err(Cause::NotAFile),
+            _ => File::open(path).map_err(Cause::Io),
+        };
+        let new = |file: File| Self::new(path, &|| Ok(Box::new(file.try_clone()?)));
+        source.and_then(new).map_err(|cause| cause.at(path))
+    }
+
+    /// `name` stands in for the path, in errors and for a missing title.
+    pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Self, FileError> {
+        let path = Path::new(name);
+        let bytes = bytes::Bytes::from(bytes);
+        let new = Self::new(path, &|| Ok(Box::new(Cursor::new(bytes.clone()))));
+        new.map_err(|cause| cause.at(path))
+    }
+
+    fn new(path: &Path, open: packets::Open) -> Result<Self, Cause> {
+        let tagged = tags::title(&mut packets::rewound(open)?);
+        let packets = Packets::open(open)?;
+        let title = tagged.or_else(|| packets.title.clone());
+        let stem = || text::clean(&path.file_stem().unwrap_or_default().to_string_lossy());
+        Ok(Self {
+            path: path.to_owned(),
+            title: title.unwrap_or_else(stem),
+            packets,
+            decoder: None,
+            packet_start: Ticks::ZERO,
+            wanted_from: Ticks::ZERO,
+            has_played: false,
+            samples: Vec::new(),
+        })
+    }
+
+    /// "Artist - Title" from the tags, else the file's name without its ending.
+    pub fn title(&self) -> &str {
+        &self.title
+    }
+
+    /// The file's length, which takes reading the rest of it but no decoding.
+    pub fn into_seconds(mut self) -> Result<f64, FileError> {
+        self.wanted_from = Ticks(u64::MAX);
+        self.next_mono()?;
+        Ok(self.packet_start.seconds())
+    }
+
+    /// Where the next chunk starts, in seconds.
+    pub fn position(&self) -> f64 {
+        self.packet_start.max(self.wanted_from).seconds()
+    }
+
+    /// Makes the next chunk start at this time, without decoding most of the way. Forward only.
+    pub fn skip_to(&mut self, seconds: f64) {
+        self.wanted_from = self.wanted_from.max(Ticks::of_seconds(seconds));
+    }
+
+    /// The next fraction of a second as one channel. The rate may change between chunks.
+    pub fn next_mono(&mut self) -> Result<Option<Audio<'_>>, FileError> {
+        self.next_chunk(Purpose::Analysis)
+    }
+
+    /// The next fraction of a second as one or two channels.
+    pub fn next_audio(&mut self) -> Result<Option<Audio<'_>>, FileError> {
+        self.next_chunk(Purpose::Listening)
+    }
+
+    fn next_chunk(&mut self, purpose: Purpose) -> Result<Option<Audio<'_>>, FileError> {
+        self.fill(purpose).map_err(|cause| cause.at(&self.path))?;
+        let run = self.decoder.as_ref().filter(|_| !self.samples.is_empty());
+        Ok(run.map(|(_, decoder)| decoder.audio(&self.samples)))
+    }
+
+    /// Decodes packets of one run into `samples`.
+    fn fill(&mut self, purpose: Purpose) -> Result<(), Cause> {
+        self.samples.clear();
+        while self.samples.len() < CHUNK_SAMPLES
+            && let Some((format, packet)) = self.packets.peek()?
+        {
+            let end = self.packet_start + packet.duration;
+            if end + format.preroll() < self.wanted_from {
+                self.decoder = None;
+            } else {
+                let decoder = match &mut self.decoder {
+                    Some((current, decoder)) if Arc::ptr_eq(current, format) => decoder,
+                    _ if !self.samples.is_empty() => break,
+                    other => {
+                        &mut other
+                            .insert((Arc::clone(format), Decoder::new(format, purpose)?))
+                            .1
+                    }
+                };
+                match decoder.try_decode(packet, &mut self.samples) {
+                    Ok(()) | Err(DecodeError::Skip) => {}
+                    // A recording may come back after any length of damage, if it ever played.
+                    Err(error @ DecodeError::GiveUp) if !self.has_played => {
+                        return Err(error.into());
+                    }
+                    Err(DecodeError::Reset | DecodeError::GiveUp) => decoder.reset(),
+                }
+                self.has_played |= decoder.has_decoded();
+                let audio = decoder.audio(&self.samples);
+                let unwanted = (self.wanted_from - self.packet_start).samples(audio.sample_rate);
+                self.samples
+                    .drain(..audio.samples.len().min(unwanted * audio.channels));
+            }
+            self.packet_start = end;
+            self.packets.pop();
+        }
+        Ok(())
+    }
+}
