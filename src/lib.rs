@@ -9,6 +9,7 @@ pub mod config;
 pub mod demo;
 pub mod engine;
 pub mod files;
+pub mod identity;
 pub mod library;
 pub mod model;
 pub mod playback;

@@ -12,8 +12,9 @@ use tunewatch::analysis::frames::frames_in;
 use tunewatch::analysis::likeness::Sound;
 use tunewatch::config::Home;
 use tunewatch::files;
+use tunewatch::identity::{Frames, Piece, Says};
 use tunewatch::library::{
-    Acoustics, Edges, Library, LibraryOptions, Origin, Play, Take, TapeId, TitleSource,
+    Anchor, Announcement, Entry, Heard, Library, LibraryOptions, Profile, TapeOptions,
 };
 use tunewatch::model::Kind;
 
@@ -32,56 +33,45 @@ pub fn fill(home: &Tunewatch, programme: &Programme, size: usize) -> Result<()> 
         .filter_map(|song| files::sound_of(song).ok())
         .collect();
     for number in library.song_count()..size {
-        let (seed, song) = (number as u64, library.add(Kind::Music));
+        let seed = number as u64;
         let mut random = fastrand::Rng::with_seed(seed);
         let [mut sound, other] = [(); 2].map(|()| real[random.usize(..real.len())]);
         for (value, other) in sound.vector.iter_mut().zip(other.vector) {
             *value = (*value / 2 + other / 3).saturating_add(random.i8(-8..=8));
         }
-        let origin = Origin {
-            tape: TapeId::fresh(),
-            frame: 0,
+        let time = Timestamp::now() - SignedDuration::from_secs(12 * (1_000_000 - number as i64));
+        let heard = Heard {
+            pieces: vec![Piece {
+                frames: Frames::new(0, frames_in(SONG_SECONDS)),
+                kind: Kind::Music,
+                is_cut: false,
+            }],
+            announcements: vec![Announcement {
+                frame: 0,
+                text: format!("Band {} - Song {number}", number % 977),
+                says: Says::Song,
+            }],
+            anchor: Some(Anchor {
+                frame: 0,
+                time,
+                written: time,
+            }),
+            final_until: u64::MAX,
+            has_ended: true,
+            ..Heard::default()
         };
-        let take = Take {
-            frames: frames_in(SONG_SECONDS),
-            firm: Edges {
-                start: true,
-                end: true,
-            },
-            origin,
+        let options = TapeOptions {
+            learns: true,
+            channel: Some(library.channel(&format!("s{}", number % 20))),
+            follows: None,
         };
-        let (codes, timbre) = (
-            synthetic::codes(seed, SONG_SECONDS),
-            synthetic::timbre(seed, SONG_SECONDS),
-        );
-        library.record(
-            song,
-            Acoustics {
-                take,
-                codes,
-                timbre,
-                sound: Some(sound),
-                hook: None,
-            },
-        );
-        library.heard(song, Timestamp::now());
-        library.offer_title(
-            song,
-            &format!("Band {} - Song {number}", number % 977),
-            TitleSource::Station,
-        );
-        let start = Timestamp::now() - SignedDuration::from_secs(12 * (1_000_000 - number as i64));
-        let end = Some(start + SignedDuration::from_secs_f64(SONG_SECONDS));
-        let play = Play {
-            channel: format!("s{}", number % 20),
-            start,
-            end,
-            kind: Kind::Music,
-            song: Some(song),
-            announced: None,
-            resumes: false,
+        let profile = |_| Profile {
+            timbre: synthetic::timbre(seed, SONG_SECONDS),
+            sound: Some(sound),
+            hook: None,
         };
-        library.write_play(None, Some(play));
+        let codes = |_| synthetic::codes(seed, SONG_SECONDS);
+        Entry::new(library.clone(), options).enter(heard, codes, profile);
     }
     Ok(library.flush()?)
 }

@@ -4,7 +4,7 @@ use crate::model::Ticks;
 use jiff::{SignedDuration, Timestamp};
 
 /// Audio that comes this late was not held up on the way: the clock stepped, or the machine slept.
-const STEP: SignedDuration = SignedDuration::from_secs(45);
+pub(super) const STEP: SignedDuration = SignedDuration::from_secs(45);
 /// Follows a station's drift within minutes, and passes over a late packet.
 const DRIFT_SHARE: i32 = 500;
 
@@ -12,11 +12,22 @@ const DRIFT_SHARE: i32 = 500;
 pub(super) struct Clock {
     /// When tick zero would have been on air.
     zero: Option<Timestamp>,
-    /// A burst reaches back into time that the history already accounts for.
-    not_before: Option<Timestamp>,
+    /// When the latest audio arrived.
+    latest: Option<Timestamp>,
 }
 
 impl Clock {
+    /// Whether the audio at `at`, arriving at `time`, cannot have followed on from the last.
+    pub fn has_stepped(&self, at: Ticks, time: Timestamp) -> bool {
+        let is_late = self
+            .time_of(at)
+            .is_some_and(|due| time.duration_since(due) >= STEP);
+        is_late
+            || self
+                .latest
+                .is_some_and(|latest| latest.duration_since(time) >= STEP)
+    }
+
     /// Notes that the audio at `at` arrived at `time`. It can be late, but never early.
     pub fn anchor(&mut self, at: Ticks, time: Timestamp) {
         let Ok(seen) = time.checked_sub(duration(at)) else {
@@ -26,22 +37,11 @@ impl Clock {
             let late = seen.duration_since(zero);
             (late.is_positive() && late < STEP).then(|| zero + late / DRIFT_SHARE)
         });
-        // No burst is this long: the clock was set back.
-        self.not_before
-            .take_if(|floor| floor.duration_since(time) > STEP);
-        self.zero = drifted.or(Some(seen));
+        (self.zero, self.latest) = (drifted.or(Some(seen)), Some(time));
     }
 
     pub fn time_of(&self, at: Ticks) -> Option<Timestamp> {
-        self.zero?
-            .checked_add(duration(at))
-            .ok()
-            .max(self.not_before)
-    }
-
-    /// The history of the channel is written up to `time`.
-    pub fn resume_from(&mut self, time: Option<Timestamp>) {
-        self.not_before = time;
+        self.zero?.checked_add(duration(at)).ok()
     }
 }
 

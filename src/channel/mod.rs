@@ -1,22 +1,18 @@
 //! One channel's pipeline: what is on, since when, and which song.
 //!
-//! The segmenter proposes pieces and may revise them for about two minutes. Until it commits one,
-//! the piece is an *airing*: it has an id, a title and a line in the history, all of which can be
-//! taken back. Only a committed piece teaches the library, so a cut that moves costs nothing.
+//! A channel only listens. It hands the library what it heard (the segmenter's pieces, its matches
+//! with earlier audio, the station's titles) and shows the rows that come back. What those facts
+//! mean is decided in [`crate::identity`]. A row may change for about two minutes after its end;
+//! then the codes of its new audio are stored, and only later evidence redraws it.
 //!
 //! Time is frames of audio. There are no threads and no clock, so a file and a live station run
 //! the same code.
 
-mod airing;
 mod clock;
-mod hints;
-mod lesson;
 mod matches;
-mod naming;
 mod notes;
 mod pipeline;
 mod run;
-mod stretch;
 mod tally;
 mod titles;
 
@@ -74,19 +70,4 @@ pub enum ChannelEvent {
         votes: Vec<VoteShare>,
         hook: Option<Range<Ticks>>,
     },
-}
-
-/// A range of frames within a run.
-type Frames = Range<u64>;
-
-fn length(frames: &Frames) -> u64 {
-    frames.end.saturating_sub(frames.start)
-}
-
-fn common(a: &Frames, b: &Frames) -> Frames {
-    a.start.max(b.start)..a.end.min(b.end)
-}
-
-fn overlap(a: &Frames, b: &Frames) -> u64 {
-    length(&common(a, b))
 }

@@ -1,11 +1,10 @@
 //! The features that are kept until it is known which song they belong to.
 
-use super::Frames;
 use crate::analysis::frames::{Frame, frames_in};
 use crate::analysis::likeness::{BLOCK_FRAMES, Listener, Moments, Sound};
-use crate::analysis::recognition::Code;
 use crate::analysis::timbre::{PROTOTYPE_FRAMES, Prototype, PrototypeWindow, Timbre};
-use crate::library::{Acoustics, Take};
+use crate::identity::Frames;
+use crate::library::Profile;
 use crate::summary::HookFinder;
 use std::collections::VecDeque;
 
@@ -36,7 +35,7 @@ impl Notes {
         self.hooks.push(frame);
         if let Some(moments) = self.listener.push(frame) {
             self.moments.push((
-                self.frames - BLOCK_FRAMES as u64..self.frames,
+                Frames::new(self.frames - BLOCK_FRAMES as u64, self.frames),
                 Box::new(moments),
             ));
             if self.moments.len() > MOST_MOMENTS {
@@ -80,31 +79,28 @@ impl Notes {
         }
     }
 
-    pub fn sound(&self, frames: &Frames) -> Option<Sound> {
+    pub fn sound(&self, frames: Frames) -> Option<Sound> {
         let within = self
             .moments
             .iter()
-            .filter(|(own, _)| frames.contains(&middle(own)));
+            .filter(|(own, _)| frames.range().contains(&middle(own)));
         within
             .map(|(_, moments)| &**moments)
             .sum::<Moments>()
             .sound()
     }
 
-    pub fn timbre(&self, frames: &Frames) -> Timbre {
+    pub fn timbre(&self, frames: Frames) -> Timbre {
         let ends = frames.start + PROTOTYPE_FRAMES as u64..=frames.end;
         let within = self.prototypes.iter().filter(|(end, _)| ends.contains(end));
         Timbre::of(&within.map(|(_, prototype)| *prototype).collect::<Vec<_>>())
     }
 
-    /// All that the library keeps of a song in these frames.
-    pub fn acoustics(&self, frames: &Frames, take: Take, codes: Vec<Code>) -> Acoustics {
-        Acoustics {
-            take,
-            codes,
+    pub fn profile(&self, frames: Frames) -> Profile {
+        Profile {
             timbre: self.timbre(frames),
             sound: self.sound(frames),
-            hook: self.hooks.hook(frames.clone()),
+            hook: self.hooks.hook(frames.range()),
         }
     }
 

@@ -1,12 +1,14 @@
 //! A channel from the outside: samples and titles in, reports and events out.
 
-use super::clock::Clock;
+use super::clock::{self, Clock};
 use super::run::{Context, Run};
 use super::titles::Titles;
 use super::{ChannelEvent, Report, Segment};
 use crate::analysis::frames::{FRAME_TICKS, Frame, Framer, frames_in};
-use crate::library::Library;
+use crate::identity::TapeId;
+use crate::library::{ChannelKey, Library, TapeOptions};
 use crate::model::{Kind, SongId, Ticks, Voter};
+use crate::titles::Reading;
 use jiff::{SignedDuration, Timestamp};
 use std::collections::VecDeque;
 
@@ -32,6 +34,7 @@ pub struct PipelineOptions {
 
 pub struct Pipeline {
     options: PipelineOptions,
+    channel: Option<ChannelKey>,
     context: Context,
     framer: Framer,
     /// Absent until audio comes, and after an interruption.
@@ -47,21 +50,43 @@ pub struct Pipeline {
 
 impl Pipeline {
     pub fn new(library: Library, options: PipelineOptions) -> Self {
-        if let Some(name) = &options.history {
-            library.begin_gap(name, Timestamp::now());
+        let channel = options.history.as_ref().map(|name| library.channel(name));
+        if let Some(channel) = channel {
+            library.begin_gap(channel, Timestamp::now());
         }
+        Self::of_channel(library, options, channel)
+    }
+
+    /// For a recording that is entered in a channel's history as its air from `start` on.
+    pub fn recorded(library: Library, voter: Voter, channel: ChannelKey, start: Timestamp) -> Self {
+        let options = PipelineOptions {
+            voter,
+            learn: true,
+            history: None,
+        };
+        let mut pipeline = Self::of_channel(library, options, Some(channel));
+        pipeline.anchor(start);
+        pipeline
+    }
+
+    fn of_channel(library: Library, options: PipelineOptions, channel: Option<ChannelKey>) -> Self {
         let context = Context {
             library,
             voter: options.voter,
-            learns: options.learn,
+            tape: TapeOptions {
+                learns: options.learn,
+                channel,
+                follows: None,
+            },
             name: options.history.clone(),
+            is_private: false,
             clock: Clock::default(),
             titles: Titles::default(),
-            before: None,
             events: VecDeque::new(),
         };
         Self {
             options,
+            channel,
             context,
             framer: Framer::default(),
             run: None,
@@ -81,7 +106,34 @@ impl Pipeline {
 
     /// Says when the audio that is pushed next was on air. Without this there is no history.
     pub fn anchor(&mut self, time: Timestamp) {
+        // The machine slept, or its clock was set.
+        if self.context.clock.has_stepped(self.now, time) {
+            self.interrupt();
+        }
         self.context.clock.anchor(self.now, time);
+    }
+
+    /// When the audio at `at` was on air, by the clock that the history follows.
+    pub fn time_of(&self, at: Ticks) -> Option<Timestamp> {
+        self.context.clock.time_of(at)
+    }
+
+    /// For the sound card, whose talk may be a call: nothing of it is stored, not even that it was talk.
+    pub fn keep_talk_private(&mut self) {
+        self.context.is_private = true;
+    }
+
+    /// The tape that is running.
+    pub fn tape(&self) -> Option<TapeId> {
+        self.run.as_ref().map(|run| run.tape())
+    }
+
+    /// The channel whose time is accounted for with gaps, which only a live one's is.
+    fn watched(&self) -> Option<ChannelKey> {
+        self.context
+            .tape
+            .channel
+            .filter(|_| self.context.name.is_some())
     }
 
     pub fn push(&mut self, mono: &[f32], sample_rate: u32) {
@@ -104,18 +156,23 @@ impl Pipeline {
             return;
         }
         let time = self.context.clock.time_of(self.now);
-        if let Some((name, time)) = self.context.name.as_ref().zip(time) {
-            let written_until = self.context.library.end_gap(name, time);
-            self.context.clock.resume_from(written_until);
-        }
+        let gap_end = self.watched().zip(time).and_then(|(channel, time)| {
+            // A burst reaches back into time that is accounted for, but never this far.
+            let end = self.context.library.end_gap(channel, time);
+            end.filter(|end| end.duration_since(time) < clock::STEP)
+        });
         let outage = time
             .zip(self.interrupted_at)
             .map(|(end, start)| end.duration_since(start));
         if outage.is_some_and(|outage| outage > SHORT_OUTAGE) {
-            self.context.before = None;
+            self.context.tape.follows = None;
             self.context.titles.drop_carried_over();
         }
-        self.run = Some(Box::new(Run::new(self.now, &self.context)));
+        self.run = Some(Box::new(Run::new(
+            self.now,
+            gap_end.or(time),
+            &self.context,
+        )));
     }
 
     fn analyse(&mut self, frame: &Frame) {
@@ -146,20 +203,25 @@ impl Pipeline {
     /// The station's title changed, at this point in the audio.
     pub fn announce(&mut self, title: &str, advert: bool) {
         let frame = self.run.as_ref().map_or(0, |run| run.now());
-        let is_change = self.context.titles.announce(frame, title, advert);
-        if let Some(run) = self.run.as_mut().filter(|_| is_change) {
-            run.title_changed();
+        let reading = match advert {
+            true => Reading::Advert,
+            false => self.context.library.read_title(self.channel, title),
+        };
+        let suggests_cut = self.context.titles.announce(frame, title, reading);
+        if let Some(run) = &mut self.run {
+            run.title_came(suggests_cut);
         }
     }
 
     /// Audio was lost, or has ended: what is on becomes final. Pushing again goes on after a gap.
     pub fn interrupt(&mut self) {
         let Some(run) = self.run.take() else { return };
-        run.finish(&mut self.context);
+        let (end, time) = run.finish(&mut self.context);
         self.collect_events();
-        self.interrupted_at = std::mem::take(&mut self.context.clock).time_of(self.now);
-        if let Some((name, time)) = self.context.name.as_ref().zip(self.interrupted_at) {
-            self.context.library.begin_gap(name, time);
+        (self.context.tape.follows, self.interrupted_at) = (Some(end), time);
+        self.context.clock = Clock::default();
+        if let Some((channel, time)) = self.watched().zip(time) {
+            self.context.library.begin_gap(channel, time);
         }
         self.context.titles.restart();
         self.framer = Framer::default();
@@ -173,8 +235,11 @@ impl Pipeline {
             self.interrupt();
             self.hears_ourselves = yes;
             self.context.clock = clock;
-            self.context.before = None;
-            self.context.learns = self.options.learn && !yes;
+            self.context.tape = TapeOptions {
+                learns: self.options.learn && !yes,
+                channel: self.channel.filter(|_| !yes),
+                follows: None,
+            };
             self.context.name = self.options.history.clone().filter(|_| !yes);
         }
     }
@@ -192,16 +257,17 @@ impl Pipeline {
     pub fn report(&self) -> Report {
         let library = &self.context.library;
         let run = self.run.as_deref();
-        let on = run.and_then(|run| Some((run, run.airings.last()?)));
+        let on = run.and_then(|run| Some((run, &run.rows.last()?.row)));
         let votes = on
             .filter(|(_, on)| on.kind == Kind::Music)
             .map(|(run, on)| {
                 let from = on.frames.start.max(run.now().saturating_sub(BAR_FRAMES));
                 run.tally.shares(&(from..u64::MAX), library)
             });
-        let on = on.map(|(run, on)| Segment {
+        let on = run.and_then(|run| run.open_segments(library).next_back());
+        let on = on.map(|on| Segment {
             end: self.now,
-            ..run.segment(on, library)
+            ..on
         });
         Report {
             level_db: self.level_db,
@@ -223,16 +289,11 @@ impl Pipeline {
             .iter()
             .map(|segment| segment.clone().described_by(library))
             .collect();
-        if let Some(run) = self.run.as_ref().filter(|run| !run.airings.is_empty()) {
-            segments.extend(
-                run.airings
-                    .iter()
-                    .map(|airing| run.segment(airing, library)),
-            );
-            segments
-                .last_mut()
-                .into_iter()
-                .for_each(|on| on.end = self.now);
+        if let Some(run) = self.run.as_ref().filter(|run| !run.rows.is_empty()) {
+            segments.extend(run.open_segments(library));
+            if let Some(on) = segments.last_mut() {
+                on.end = self.now;
+            }
         }
         segments
     }
@@ -274,6 +335,7 @@ impl Segment {
     pub(super) fn described_by(mut self, library: &Library) -> Self {
         let row = self.song.and_then(|song| library.song(song));
         self.song = row.as_ref().map(|row| row.song);
+        self.kind = row.as_ref().map_or(self.kind, |row| row.kind);
         self.plays = row.as_ref().map_or(0, |row| row.plays);
         // A song that was heard whole is better described by that than by its first seconds.
         self.sound = self

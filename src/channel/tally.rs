@@ -1,9 +1,9 @@
 //! A channel's votes, and the bars that they add up to.
 
-use super::Frames;
 use crate::library::Library;
 use crate::model::{ClusterId, SongId, VoteShare};
 use std::collections::VecDeque;
+use std::ops::Range;
 
 /// Two minutes, for the plot of votes over time.
 const RECENT_VOTES: usize = 240;
@@ -35,7 +35,7 @@ impl Tally {
 
     /// The shares of the votes in `frames`: the nearest songs, the rest by cluster, and last those
     /// that found nothing close.
-    pub fn shares(&self, frames: &Frames, library: &Library) -> Vec<VoteShare> {
+    pub fn shares(&self, frames: &Range<u64>, library: &Library) -> Vec<VoteShare> {
         let first = self.0.partition_point(|(at, _)| *at < frames.start);
         let votes = self.0.range(first..).take_while(|(at, _)| *at < frames.end);
         let mut by_id: Vec<(Option<SongId>, usize)> = Vec::new();
@@ -44,8 +44,8 @@ impl Tally {
         let (mut songs, mut far) = (Vec::new(), 0);
         for (id, votes) in by_id {
             // A vote for what turned out to be talk goes with the song.
-            match id.map(|id| library.known(id)) {
-                Some(Some(known)) => count(&mut songs, known.song, votes),
+            match id.map(|id| library.living(id)) {
+                Some(Some(song)) => count(&mut songs, song, votes),
                 Some(None) => {}
                 None => far += votes,
             }

@@ -1,11 +1,11 @@
 //! Which song a file is, and which songs it sounds like.
 
 use super::FilesError;
-use crate::analysis::frames::Framer;
+use crate::analysis::frames::{FRAME_SECONDS, Framer, frames_in};
 use crate::analysis::likeness::{Listener, Moments, Sound};
 use crate::analysis::recognition::Excerpt;
 use crate::library::index::{self, Match};
-use crate::library::{Library, LibraryError, Located};
+use crate::library::{Library, LibraryError};
 use crate::model::{Kind, Neighbour, SongId, SongRow};
 use crate::source::file::AudioFile;
 use serde::{Deserialize, Serialize};
@@ -55,17 +55,21 @@ pub fn identify(library: &Library, path: &Path) -> Result<Identified, FilesError
 
 /// The best match among the listed songs, `but` some.
 fn find(library: &Library, excerpt: &Excerpt, but: &[SongId]) -> Option<(SongId, Match)> {
-    let song_of = |recording| match library.locate(recording)? {
-        Located::Stored(id) => library
-            .known(id)
-            .filter(|known| known.kind != Kind::Talk)
-            .map(|known| known.song),
-        Located::Live(..) => None,
-    };
     let found = index::identify(excerpt, library, |recording| {
-        song_of(recording).is_none_or(|song| but.contains(&song))
+        (library.songs_in(recording).iter()).all(|song| but.contains(song))
     })?;
-    Some((song_of(found.recording)?, found))
+    // A recording may hold several spots, so the excerpt's first seconds say which.
+    let inside = frames_in(found.offset_seconds + 1.5);
+    let (song, frame) = library.song_at(found.recording, inside)?;
+    let offset_seconds = found.offset_seconds + (frame - inside as i64) as f64 * FRAME_SECONDS;
+    Some((
+        song,
+        Match {
+            offset_seconds,
+            ..found
+        },
+    ))
+    .filter(|_| !but.contains(&song))
 }
 
 /// The songs that sound most like a file or song, never the same recording.

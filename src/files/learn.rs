@@ -4,19 +4,28 @@ use super::{FilesError, each_frame};
 use crate::analysis::frames::frames_in;
 use crate::analysis::recognition::{Coder, Probe};
 use crate::channel::{Matches, Notes};
-use crate::library::{Acoustics, Edges, Library, Origin, Take, TapeId, TitleSource};
-use crate::model::{Kind, SongId};
+use crate::identity::{Frames, Match};
+use crate::library::{FileFacts, Library, Profile, enter_file};
+use crate::model::SongId;
 use crate::source::file::AudioFile;
-use jiff::Timestamp;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 const LONGEST_SONG: u64 = frames_in(20.0 * 60.0);
-/// How much of a recording must match, and how well, for a file to be that song: an edit or a remix is another.
-const SAME_SHARE: f64 = 0.8;
-const SAME_SCORE: f32 = 0.6;
+/// A spot starts and ends where it comes within this of its loudest moment.
+const SPOT_DEPTH_DB: f32 = 35.0;
+/// A file is looked for in so many recordings, since the air may have kept it more than once.
+const MOST_SEARCHES: usize = 12;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LearnOptions {
+    /// Take a file of over 20 minutes too.
+    pub force: bool,
+    /// The files are adverts or idents.
+    pub spot: bool,
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Learned {
@@ -30,32 +39,35 @@ pub struct Learned {
 struct Study {
     title: String,
     probes: Vec<Probe>,
-    acoustics: Acoustics,
+    frames: Frames,
+    profile: Profile,
 }
 
 /// Analyses the files in parallel and learns them in order, so the ids are the same on any machine.
 pub fn learn(
     library: &Library,
     paths: &[PathBuf],
-    force: bool,
+    options: LearnOptions,
 ) -> Vec<Result<Learned, FilesError>> {
     let studies: Vec<_> = paths
         .par_iter()
         .with_max_len(1)
-        .map(|path| study(path, force))
+        .map(|path| study(path, options))
         .collect();
     studies
         .into_iter()
         .zip(paths)
-        .map(|(study, path)| Ok(store(library, study?, path)))
+        .map(|(study, path)| Ok(store(library, study?, path, options)))
         .collect()
 }
 
-fn study(path: &Path, force: bool) -> Result<Study, FilesError> {
+fn study(path: &Path, options: LearnOptions) -> Result<Study, FilesError> {
     let mut file = AudioFile::open(path)?;
     let (mut coder, mut notes, mut probes) = (Coder::default(), Notes::default(), Vec::new());
-    let is_too_long = |frames| !force && frames > LONGEST_SONG;
+    let is_too_long = |frames| !options.force && frames > LONGEST_SONG;
+    let mut levels = Vec::new();
     each_frame(&mut file, |frame| {
+        levels.push(frame.level_db);
         probes.extend(coder.push(frame));
         notes.push(frame, std::iter::empty());
         if is_too_long(notes.frames()) {
@@ -68,91 +80,71 @@ fn study(path: &Path, force: bool) -> Result<Study, FilesError> {
     if is_too_long(frames) {
         return Err(FilesError::TooLong(path.to_owned()));
     }
-    let take = Take {
-        frames,
-        firm: Edges {
-            start: true,
-            end: true,
-        },
-        origin: Origin {
-            tape: TapeId::fresh(),
-            frame: 0,
-        },
-    };
-    let acoustics = notes.acoustics(
-        &(0..frames),
-        take,
-        probes.iter().filter_map(Probe::code).collect(),
-    );
-    if acoustics.sound.is_none() && acoustics.codes.iter().all(|code| code.is_blank()) {
+    let floor = levels.iter().copied().fold(f32::MIN, f32::max) - SPOT_DEPTH_DB;
+    let sounds = |level: &f32| !options.spot || *level > floor;
+    let first = levels.iter().position(sounds).unwrap_or(0);
+    let last = levels.iter().rposition(sounds).unwrap_or(0);
+    let frames = Frames::new(first as u64, last as u64 + 1);
+    let profile = notes.profile(frames);
+    if profile.sound.is_none() && probes.iter().all(Probe::is_blank) {
         return Err(FilesError::NothingToLearn(path.to_owned()));
     }
     Ok(Study {
         title: file.title().to_owned(),
         probes,
-        acoustics,
+        frames,
+        profile,
     })
 }
 
-fn store(
-    library: &Library,
-    Study {
-        title,
-        probes,
-        acoustics,
-    }: Study,
-    path: &Path,
-) -> Learned {
-    let frames = acoustics.take.frames;
-    let mut matches = Matches::default();
-    probes
-        .iter()
-        .for_each(|probe| matches.push(probe, library, |_| false));
-    matches.finish(library);
+/// Every stretch of the library that the file matches. Each search leaves out what the last found.
+fn matches_of(library: &Library, probes: &[Probe]) -> Vec<Match> {
+    let (mut found, mut all) = (Vec::new(), Vec::new());
+    for _ in 0..MOST_SEARCHES {
+        let (mut matches, skipped) = (Matches::default(), found.clone());
+        for probe in probes {
+            matches.push(probe, library, |recording| skipped.contains(&recording));
+            let locked = matches.lock().map(|lock| lock.recording);
+            found.extend(locked.filter(|recording| !found.contains(recording)));
+        }
+        matches.finish(library);
+        for heard in matches.take_final(u64::MAX) {
+            let is_it = |old: &Match| {
+                old.source.tape == heard.source.tape
+                    && old.source.frames.touches(heard.source.frames)
+                    && old.frames.touches(heard.frames)
+            };
+            if skipped.is_empty() || !all.iter().any(is_it) {
+                all.push(heard);
+            }
+        }
+        if found.len() == skipped.len() {
+            break;
+        }
+    }
+    all
+}
 
+fn store(library: &Library, study: Study, path: &Path, options: LearnOptions) -> Learned {
     let _turn = library.take_turn();
-    let mut same = matches.claims(&(0..frames), library);
-    same.retain(|claim| {
-        let (holds_it, lies_in_it) = (
-            claim.covers(SAME_SHARE, claim.length),
-            claim.covers(SAME_SHARE, frames),
-        );
-        let is_same = match &claim.best {
-            Some((stored, _)) if stored.known.from_file => holds_it && lies_in_it,
-            // What came from the air may be only a part.
-            Some(_) => holds_it,
-            None => false,
-        };
-        is_same && claim.score >= SAME_SCORE && claim.kind == Kind::Music
-    });
+    let codes: Vec<_> = study.probes.iter().filter_map(Probe::code).collect();
     // A drone has too little change to match itself.
-    let is_drone = 2 * acoustics
-        .codes
-        .iter()
-        .filter(|code| code.is_blank())
-        .count()
-        > acoustics.codes.len();
-    let twin = || library.with_sound(acoustics.sound.as_ref().filter(|_| is_drone)?);
-    let known = same.first().map(|claim| claim.song).or_else(twin);
-    let old_path = known.and_then(|song| library.song(song)?.path);
-    let song = match known {
-        Some(song) if old_path.is_some() => song,
-        // Beside what the air gave, not over it, so that `split` can part them.
-        _ => library.add(Kind::Music),
+    let is_drone = 2 * codes.iter().filter(|code| code.is_blank()).count() > codes.len();
+    let sound = study.profile.sound.filter(|_| is_drone);
+    let facts = FileFacts {
+        path: path.to_owned(),
+        title: study.title,
+        is_spot: options.spot,
+        frames: study.frames,
+        matches: matches_of(library, &study.probes),
+        twin: sound.and_then(|sound| library.with_sound(&sound)),
+        profile: study.profile,
+        codes,
     };
-    if old_path.as_ref().is_none_or(|old| !old.exists()) {
-        library.set_path(song, path.to_owned());
-    }
-    if old_path.is_none() {
-        library.record(song, acoustics);
-    }
-    same.iter()
-        .for_each(|claim| library.merge(song, claim.song));
-    library.offer_title(song, &title, TitleSource::File);
-    library.heard(song, Timestamp::now());
+    let (song, known) = enter_file(library, facts);
     Learned {
-        song: library.resolve(song),
+        song,
         title: library.title(song),
-        known: known.is_some(),
+        known,
     }
 }

@@ -5,12 +5,13 @@ mod compare;
 mod learn;
 mod read;
 mod scan;
+mod scanner;
 
 pub use analyze::{VoteRow, votes};
 pub use compare::{Identified, Similar, Subject, identify, similar, sound_of};
-pub use learn::{Learned, learn};
+pub use learn::{LearnOptions, Learned, learn};
 pub use read::each_frame;
-pub use scan::{SegmentRow, scan};
+pub use scan::{Airtime, SegmentRow, scan, scan_as_aired};
 
 use crate::library::LibraryError;
 use crate::model::SongId;
@@ -35,6 +36,8 @@ pub enum FilesError {
     NothingToCompare(PathBuf),
     #[error("the sound of song {0} is not known. A new song's is, two minutes after it ends")]
     NoSound(SongId),
+    #[error("{} was left out, since the file before it could not be read, and so its time is not known", shown(.0))]
+    NoTime(PathBuf),
     #[error("song {0} is a spot, and only music is compared")]
     Spot(SongId),
 }

@@ -1,11 +1,12 @@
 //! A recording through the live pipeline, at full speed.
 
+use super::scanner::Scanner;
 use super::{FilesError, each_frame};
-use crate::analysis::frames::Frame;
-use crate::channel::{ChannelEvent, Pipeline, PipelineOptions};
+use crate::analysis::frames::{FRAME_SECONDS, Frame};
 use crate::library::Library;
 use crate::model::{Kind, SongId, Ticks, VoteShare, Voter};
 use crate::source::file::{AudioFile, FileError};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
@@ -29,6 +30,15 @@ pub struct SegmentRow {
     pub votes: Vec<VoteShare>,
 }
 
+/// When and where a recording was on the air.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Airtime {
+    pub channel: String,
+    pub start: Timestamp,
+    /// What the station sent, each with its seconds from the start, in order.
+    pub titles: Vec<(f64, String)>,
+}
+
 /// Cuts each file into segments. Files are decoded in parallel and learned from in order.
 pub fn scan(
     library: &Library,
@@ -36,26 +46,74 @@ pub fn scan(
     voter: Voter,
     learn: bool,
 ) -> Vec<Result<Vec<SegmentRow>, FilesError>> {
-    let scanner = || {
-        Scanner::new(
-            library,
-            PipelineOptions {
-                voter,
-                learn,
-                history: None,
-            },
-        )
+    let _turn = learn.then(|| library.take_turn());
+    let mut results = Vec::new();
+    read_in_order(paths, |read| {
+        let mut scanner = Scanner::new(library, voter, learn);
+        let length = read(&mut |frame| scanner.push(frame));
+        let rows = scanner.finish();
+        results.push(rows.and_then(|rows| Ok(cut_out(&rows, Ticks::ZERO, length?))));
+    });
+    results
+}
+
+/// Enters files that follow each other in a channel's history, as if they had been heard live.
+/// Time that the history has already is named, but neither entered nor learned from again.
+pub fn scan_as_aired(
+    library: &Library,
+    paths: &[PathBuf],
+    voter: Voter,
+    airtime: &Airtime,
+) -> Result<Vec<Result<Vec<SegmentRow>, FilesError>>, FilesError> {
+    let _turn = library.take_turn();
+    let mut scanner = Scanner::as_aired(library, voter, airtime)?;
+    let mut spans: Vec<Result<(Ticks, Ticks), FilesError>> = Vec::new();
+    read_in_order(paths, |read| {
+        let start = scanner.now();
+        spans.push(match spans.last() {
+            Some(Err(_)) => Err(FilesError::NoTime(paths[spans.len()].clone())),
+            _ => read(&mut |frame| scanner.push(frame))
+                .map(|length| (start, length))
+                .map_err(Into::into),
+        });
+    });
+    let rows = scanner.finish()?;
+    let of_file = |(start, length)| cut_out(&rows, start, length);
+    Ok(spans.into_iter().map(|span| span.map(of_file)).collect())
+}
+
+/// The rows of the file that lasts `length` from `start`, in seconds from its own start.
+fn cut_out(rows: &[SegmentRow], start: Ticks, length: Ticks) -> Vec<SegmentRow> {
+    let own = |seconds: f64| {
+        ((seconds - start.seconds()).clamp(0.0, length.seconds()) * 1e3).round() / 1e3
     };
+    let moved = rows.iter().map(|row| SegmentRow {
+        start: own(row.start),
+        end: own(row.end),
+        ..row.clone()
+    });
+    let mut rows: Vec<SegmentRow> = moved
+        .filter(|row| row.end - row.start > FRAME_SECONDS / 2.0)
+        .collect();
+    // The last samples make no whole frame.
+    if let Some(last) = rows.last_mut() {
+        last.end = own(f64::MAX);
+    }
+    rows
+}
+
+/// Gives a file's frames to its argument, and returns the file's length.
+type Read<'a> = &'a mut dyn FnMut(&mut dyn FnMut(&Frame)) -> Result<Ticks, FileError>;
+
+/// Calls `each` for one file after another, while the next ones are decoded on other cores.
+fn read_in_order(paths: &[PathBuf], mut each: impl FnMut(Read)) {
     let readers = rayon::current_num_threads()
         .min(paths.len())
         .min(MOST_READERS);
     if readers <= 1 {
-        let scan_one = |path: &PathBuf| {
-            let mut scanner = scanner();
-            let length = read(path, |frame| scanner.push(frame))?;
-            Ok(scanner.finish(length))
-        };
-        return paths.iter().map(scan_one).collect();
+        return paths
+            .iter()
+            .for_each(|path| each(&mut |take| read(path, take)));
     }
     thread::scope(|scope| {
         let mut started = paths.iter().map(|path| {
@@ -63,24 +121,20 @@ pub fn scan(
             (batches, scope.spawn(move || read_ahead(path, &sender)))
         });
         let mut reading: VecDeque<_> = started.by_ref().take(readers).collect();
-        let mut results = Vec::new();
         while let Some((batches, reader)) = reading.pop_front() {
-            let mut scanner = scanner();
-            batches
-                .iter()
-                .for_each(|batch| batch.iter().for_each(|frame| scanner.push(frame)));
+            let mut reader = Some(reader);
+            each(&mut |take| {
+                batches
+                    .iter()
+                    .for_each(|batch| batch.iter().for_each(&mut *take));
+                let length = reader
+                    .take()
+                    .map_or(Ok(Ok(Ticks::ZERO)), |reader| reader.join());
+                length.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            });
             reading.extend(started.next());
-            let length = reader
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            results.push(
-                length
-                    .map(|length| scanner.finish(length))
-                    .map_err(FilesError::from),
-            );
         }
-        results
-    })
+    });
 }
 
 fn read(path: &Path, mut each: impl FnMut(&Frame)) -> Result<Ticks, FileError> {
@@ -105,78 +159,4 @@ fn read_ahead(path: &Path, sender: &mpsc::SyncSender<Vec<Frame>>) -> Result<Tick
     });
     sender.send(batch).ok();
     length
-}
-
-struct Scanner<'a> {
-    library: &'a Library,
-    pipeline: Pipeline,
-    rows: Vec<SegmentRow>,
-}
-
-impl<'a> Scanner<'a> {
-    fn new(library: &'a Library, options: PipelineOptions) -> Self {
-        Self {
-            library,
-            pipeline: Pipeline::new(library.clone(), options),
-            rows: Vec::new(),
-        }
-    }
-
-    fn push(&mut self, frame: &Frame) {
-        self.pipeline.push_frame(frame);
-        self.collect();
-    }
-
-    fn collect(&mut self) {
-        while let Some(event) = self.pipeline.pop_event() {
-            if let ChannelEvent::Closed { segment, votes, .. } = event {
-                let (start, end) = (segment.start.seconds(), segment.end.seconds());
-                self.rows.push(SegmentRow {
-                    start,
-                    end,
-                    kind: segment.kind,
-                    song: segment.song,
-                    title: None,
-                    votes,
-                });
-            }
-        }
-    }
-
-    /// The rows, with all that the rest of the file has shown about their songs.
-    fn finish(mut self, length: Ticks) -> Vec<SegmentRow> {
-        self.pipeline.finish();
-        self.collect();
-        let library = self.library;
-        let mut rows = self.rows;
-        for row in &mut rows {
-            if let Some(song) = row.song.and_then(|song| library.song(song)) {
-                (row.kind, row.song, row.title) = (song.kind, Some(song.song), song.title);
-            }
-            for vote in &mut row.votes {
-                vote.song = vote.song.map(|song| library.resolve(song));
-            }
-        }
-        // A later airing may have shown that a cut was false.
-        rows.dedup_by(|later, earlier| {
-            let song = later
-                .song
-                .filter(|&song| later.kind == Kind::Music && Some(song) == earlier.song);
-            let is_one = song
-                .and_then(|song| library.song(song))
-                .is_some_and(|song| song.fits_one_play(later.end - earlier.start));
-            if is_one {
-                earlier.end = later.end;
-            }
-            is_one
-        });
-        rows.last_mut()
-            .into_iter()
-            .for_each(|last| last.end = length.seconds());
-        for row in &mut rows {
-            [row.start, row.end] =
-                [row.start, row.end].map(|seconds| (seconds * 1000.0).round() / 1000.0);
-        }
-        rows
-    }
 }

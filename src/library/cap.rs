@@ -1,21 +1,18 @@
 //! What the library forgets, so that it can run for years.
 
-use super::Library;
 use super::catalogue::Catalogue;
-use crate::analysis::frames::frames_in;
+use super::{Shared, songs};
 use crate::model::SongId;
 
 /// The same on every machine, so that moving a library to a smaller one costs no song.
 pub(super) const MOST_SONGS: usize = 50_000;
-/// Adverts come round within hours, even when twenty stations fill the pool.
-const POOL_FRAMES: u64 = frames_in(12.0 * 3600.0);
 
 /// A crash during a first airing leaves a song with no audio: only the history needs it.
 pub(super) fn retire_unfinished(catalogue: &mut Catalogue) {
     let is_unfinished = |&id: &SongId| {
         catalogue
             .family(id)
-            .all(|(_, song)| song.take.is_none() && !song.is_the_users())
+            .all(|(_, song)| song.home.is_none() && !song.is_the_users())
     };
     let unfinished: Vec<_> = catalogue
         .listed()
@@ -38,11 +35,15 @@ fn surplus_songs(catalogue: &Catalogue, max_songs: usize, spared: SongId) -> Vec
     let mut candidates: Vec<_> = catalogue
         .listed()
         .filter(|&(id, song)| id != spared && !song.is_the_users())
-        .filter(|&(id, _)| catalogue.principal(id).is_some())
+        .filter(|&(id, _)| catalogue.has_home(id))
         .filter(|&(id, _)| !catalogue.family(id).any(|(_, song)| song.is_the_users()))
-        .map(|(id, song)| {
+        .map(|(id, _)| {
+            let last_heard = catalogue
+                .family(id)
+                .filter_map(|(_, song)| song.last_heard)
+                .max();
             let airings: u32 = catalogue.family(id).map(|(_, song)| song.airings).sum();
-            (airings > 1, song.last_heard, id)
+            (airings > 1, last_heard, id)
         })
         .collect();
     // The latest songs get time for a second airing, even if older ones fill the library.
@@ -56,29 +57,15 @@ fn surplus_songs(catalogue: &Catalogue, max_songs: usize, spared: SongId) -> Vec
         .collect()
 }
 
-fn surplus_pool(catalogue: &Catalogue) -> Vec<SongId> {
-    let mut frames = 0;
-    let surplus = catalogue.pool().rev().skip_while(|(_, piece)| {
-        frames += piece.take.map_or(0, |take| take.frames);
-        frames <= POOL_FRAMES
-    });
-    surplus.map(|(id, _)| id).collect()
-}
-
-impl Library {
-    /// Makes room after `newest` was added.
-    pub(super) fn keep_to_cap(&self, newest: SongId) {
-        let surplus = {
-            let catalogue = self.shared.catalogue.read();
-            if newest >= super::song::FIRST_POOL_ID {
-                surplus_pool(&catalogue)
-            } else {
-                let newest = catalogue.resolve(newest);
-                surplus_songs(&catalogue, self.shared.options.max_songs, newest)
-            }
-        };
-        for id in surplus {
-            self.remove(id);
-        }
-    }
+/// Makes room after `newest` was added.
+pub(super) fn make_room(library: &Shared, newest: SongId) {
+    let surplus = {
+        let catalogue = library.catalogue.read();
+        surplus_songs(
+            &catalogue,
+            library.options.max_songs,
+            catalogue.resolve(newest),
+        )
+    };
+    songs::remove(library, &surplus, true);
 }

@@ -1,7 +1,7 @@
 //! The songs in memory, with their aliases, and which of them are not saved yet.
 
-use super::song::{FIRST_POOL_ID, Song, Title};
-use crate::model::{Kind, Rating, SongId};
+use super::song::{Link, Song, Title};
+use crate::model::{Kind, Rating, Reason, SongId};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// Each airing that is recognised late leaves an alias with no audio, and a song may air for years.
@@ -19,7 +19,7 @@ pub(super) enum Change {
 pub(super) struct Catalogue {
     songs: BTreeMap<SongId, Song>,
     aliases: HashMap<SongId, Vec<SongId>>,
-    /// Songs that are neither aliases nor in the pool.
+    /// Songs that are no aliases.
     listed: usize,
     /// The new ids whose first airing may still be on.
     unrecorded: BTreeSet<SongId>,
@@ -37,7 +37,7 @@ impl Catalogue {
         for (id, song) in &songs {
             match song.merged_into {
                 Some(root) => catalogue.aliases.entry(root).or_default().push(*id),
-                None => catalogue.listed += usize::from(*id < FIRST_POOL_ID),
+                None => catalogue.listed += 1,
             }
         }
         catalogue.songs = songs.into_iter().collect();
@@ -55,7 +55,7 @@ impl Catalogue {
     /// An id that an airing got before it was recognised waits, unplayed, to become an alias.
     pub fn is_shown(&self, id: SongId) -> bool {
         self.family(id)
-            .any(|(_, song)| song.take.is_some() || song.plays > 0 || song.is_the_users())
+            .any(|(_, song)| song.home.is_some() || song.plays > 0 || song.is_the_users())
     }
 
     pub fn shown_count(&self) -> usize {
@@ -64,10 +64,7 @@ impl Catalogue {
     }
 
     pub fn listed(&self) -> impl Iterator<Item = (SongId, &Song)> {
-        let songs = self
-            .songs
-            .range(..FIRST_POOL_ID)
-            .map(|(id, song)| (*id, song));
+        let songs = self.songs.iter().map(|(id, song)| (*id, song));
         songs.filter(|(_, song)| song.merged_into.is_none())
     }
 
@@ -78,24 +75,11 @@ impl Catalogue {
             .filter(|(_, song)| song.rating.is_some())
     }
 
-    /// Oldest first.
-    pub fn pool(&self) -> impl DoubleEndedIterator<Item = (SongId, &Song)> {
-        self.songs
-            .range(FIRST_POOL_ID..)
-            .map(|(id, song)| (*id, song))
-    }
-
     pub fn add(&mut self, kind: Kind) -> SongId {
-        let id = if kind == Kind::Talk {
-            self.pool()
-                .next_back()
-                .map_or(FIRST_POOL_ID, |(last, _)| SongId(last.0 + 1))
-        } else {
-            self.listed += 1;
-            self.last_id += 1;
-            self.unrecorded.insert(SongId(self.last_id));
-            SongId(self.last_id)
-        };
+        self.listed += 1;
+        self.last_id += 1;
+        let id = SongId(self.last_id);
+        self.unrecorded.insert(id);
         self.songs.insert(id, Song::new(kind));
         self.changed.insert(id);
         id
@@ -146,46 +130,95 @@ impl Catalogue {
         self.family(id).find_map(|(_, song)| song.rating)
     }
 
-    /// The member of the family with the longest recording: it stands for the song's sound.
+    /// The user's word, or else the kind of the longest member: a short match makes no spot of a song.
+    pub fn kind(&self, id: SongId) -> Option<Kind> {
+        let members = || self.family(id).map(|(_, song)| song);
+        let longest = members().min_by(|a, b| b.seconds.total_cmp(&a.seconds));
+        members()
+            .find_map(|song| song.marked)
+            .or(longest.map(|song| song.kind))
+    }
+
+    pub fn seconds(&self, id: SongId) -> f64 {
+        let lengths = self.family(id).map(|(_, song)| song.seconds);
+        lengths.fold(0.0, f64::max)
+    }
+
+    /// Whether any member of the family has aired to its end.
+    pub fn has_home(&self, id: SongId) -> bool {
+        self.family(id).any(|(_, song)| song.home.is_some())
+    }
+
+    /// The member of the family with the longest profile: it stands for the song's sound.
     pub fn principal(&self, id: SongId) -> Option<SongId> {
-        let takes = self
+        let profiles = self
             .family(id)
-            .filter_map(|(id, song)| Some((id, song.take?.frames)));
-        takes
+            .filter_map(|(id, song)| Some((id, song.profiled?.frames.length())));
+        profiles
             .min_by_key(|&(_, frames)| std::cmp::Reverse(frames))
             .map(|(id, _)| id)
     }
 
-    /// Makes the younger song an alias of the older, unless the user split either.
+    /// Makes the younger song an alias of the older. Only the user merges what the user has split.
     /// Returns the id that lives and the one that does not.
-    pub fn merge(&mut self, a: SongId, b: SongId) -> Option<(SongId, SongId)> {
-        let (a, b) = (self.resolve(a), self.resolve(b));
-        let (older, younger) = (a.min(b), a.max(b));
-        let (kept, merged) = (self.get(older)?, self.get(younger)?);
-        let both_recorded = kept.take.is_some() && merged.take.is_some();
-        if a == b || merged.kept_apart || (kept.kept_apart && both_recorded) {
+    pub fn merge(&mut self, a: SongId, b: SongId, reason: Reason) -> Option<(SongId, SongId)> {
+        let (root_a, root_b) = (self.resolve(a), self.resolve(b));
+        let (older, younger) = (root_a.min(root_b), root_a.max(root_b));
+        let is_split = |id| self.family(id).any(|(_, song)| song.kept_apart);
+        let is_barred = (is_split(a) || is_split(b)) && self.has_home(a) && self.has_home(b);
+        if older == younger || (is_barred && reason != Reason::User) {
             return None;
         }
-        let mut moved = self.aliases.remove(&younger).unwrap_or_default();
-        moved.push(younger);
-        for &id in &moved {
-            self.edit(id)?.merged_into = Some(older);
-        }
-        let aliases = self.aliases.entry(older).or_default();
-        aliases.extend(moved);
-        aliases.sort_unstable();
-        self.listed -= 1;
-        self.unrecorded.remove(&younger);
+        self.get(older)?;
+        let to = if root_a == older { a } else { b };
+        self.set_link(younger, Some(Link { to, reason }))?;
         self.retire_bare_aliases(older, younger);
         Some((older, younger))
     }
 
+    /// Links a song to another, or frees it. Those that are linked to it go with it.
+    pub fn set_link(&mut self, id: SongId, link: Option<Link>) -> Option<()> {
+        let families = [Some(id), link.map(|link| link.to)].into_iter().flatten();
+        let members: BTreeSet<SongId> = families
+            .flat_map(|id| self.family(id).map(|(id, _)| id))
+            .collect();
+        self.edit(id)?.link = link;
+        let root_of = |member: SongId| {
+            let next =
+                |id: &SongId| Some(self.get(*id)?.link?.to).filter(|to| members.contains(to));
+            let path = std::iter::successors(Some(member), next);
+            path.take(members.len()).last().unwrap_or(member)
+        };
+        let roots: Vec<_> = members.iter().map(|&id| (id, root_of(id))).collect();
+        for member in &members {
+            self.aliases.remove(member);
+        }
+        for (member, root) in roots {
+            let merged_into = (root != member).then_some(root);
+            let was_listed = self.get(member)?.merged_into.is_none();
+            self.listed = self.listed + usize::from(root == member) - usize::from(was_listed);
+            if self.get(member)?.merged_into != merged_into {
+                self.edit(member)?.merged_into = merged_into;
+            }
+            if root != member {
+                self.aliases.entry(root).or_default().push(member);
+                self.unrecorded.remove(&member);
+            }
+        }
+        Some(())
+    }
+
     /// Folds the oldest aliases that have no audio into their song. The history still resolves them.
     fn retire_bare_aliases(&mut self, root: SongId, spared: SongId) {
+        let is_linked_to = |id| {
+            let mut links = self.family(root).filter_map(|(_, song)| song.link);
+            links.any(|link| link.to == id)
+        };
         let bare: Vec<SongId> = self
             .family(root)
             .filter(|&(id, _)| id != root && id != spared)
-            .filter(|(_, song)| song.take.is_none() && !song.is_the_users())
+            .filter(|(_, song)| song.home.is_none() && song.airings == 0 && !song.is_the_users())
+            .filter(|&(id, _)| !is_linked_to(id))
             .map(|(id, _)| id)
             .collect();
         for &id in bare.iter().rev().skip(MOST_BARE_ALIASES - 1).rev() {
@@ -198,24 +231,9 @@ impl Catalogue {
                 .retain(|&other| other != id);
             if let Some(song) = self.edit(root) {
                 song.plays += alias.plays;
-                song.airings += alias.airings;
-                song.title = song.title.take().or_else(|| alias.title.clone());
             }
             self.removed.insert(id, Change::Retire(alias));
         }
-    }
-
-    /// Undoes every merge into `root`, and returns the former aliases.
-    pub fn split(&mut self, root: SongId) -> Vec<SongId> {
-        let aliases = self.aliases.remove(&root).unwrap_or_default();
-        self.listed += aliases.len();
-        for &id in aliases.iter().chain([&root]) {
-            if let Some(song) = self.edit(id).filter(|_| !aliases.is_empty()) {
-                song.merged_into = None;
-                song.kept_apart = true;
-            }
-        }
-        aliases
     }
 
     /// Takes a song and its aliases out, and returns their ids. Any with plays leave a row behind.
@@ -225,7 +243,7 @@ impl Catalogue {
         if let Some(root) = family.first() {
             self.aliases.remove(root);
             self.unrecorded.remove(root);
-            self.listed -= usize::from(*root < FIRST_POOL_ID);
+            self.listed -= 1;
         }
         for id in &family {
             let song = self.songs.remove(id).filter(|_| was_played);
@@ -237,7 +255,7 @@ impl Catalogue {
 
     pub fn take_changes(&mut self) -> BTreeMap<SongId, Change> {
         let mut unrecorded = std::mem::take(&mut self.unrecorded);
-        unrecorded.retain(|&id| self.principal(id).is_none());
+        unrecorded.retain(|&id| !self.has_home(id));
         self.unrecorded = unrecorded;
         let mut changes = std::mem::take(&mut self.removed);
         for id in std::mem::take(&mut self.changed) {

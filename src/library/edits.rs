@@ -1,9 +1,8 @@
 //! What the user tells the library.
 
-use super::song::{FIRST_POOL_ID, Song, Title, TitleSource};
+use super::song::Song;
 use super::store::state;
-use super::{Library, LibraryError};
-use crate::analysis::frames::seconds_of;
+use super::{Library, LibraryError, Shared};
 use crate::analysis::likeness::Sound;
 use crate::model::{Rating, SongId};
 
@@ -11,19 +10,6 @@ use crate::model::{Rating, SongId};
 const MOST_LISTENED: usize = 50;
 
 impl Library {
-    pub fn rename(&self, id: SongId, title: &str) -> Result<(), LibraryError> {
-        let text = crate::text::clean(title);
-        if text.is_empty() {
-            return Err(LibraryError::EmptyTitle);
-        }
-        self.edit(id, |song| {
-            song.title = Some(Title {
-                text,
-                source: TitleSource::User,
-            })
-        })
-    }
-
     pub fn rate(&self, id: SongId, rating: Option<Rating>) -> Result<(), LibraryError> {
         self.edit(id, |song| song.rating = rating)?;
         {
@@ -32,41 +18,13 @@ impl Library {
                 catalogue.edit(alias).map(|song| song.rating.take());
             }
         }
-        self.refresh_taste();
+        self.shared.refresh_taste();
         Ok(())
     }
 
     /// Keeps a song that the user saved or summarised, whatever the cap.
     pub fn protect(&self, id: SongId) {
         self.edit(id, |song| song.protected = true).ok();
-    }
-
-    /// Undoes every merge into this song, for good. Returns all the songs that it was made of.
-    pub fn split(&self, id: SongId) -> Result<Vec<SongId>, LibraryError> {
-        let _turn = self.take_turn();
-        let root = self.listed(id)?;
-        let mut songs = self.shared.catalogue.write().split(root);
-        if songs.is_empty() {
-            return Err(LibraryError::NotMerged(id));
-        }
-        songs.insert(0, root);
-        for &id in &songs {
-            self.edit(id, |song| {
-                song.seconds = song
-                    .take
-                    .map_or(song.seconds, |take| seconds_of(take.frames))
-            })?;
-            self.refresh_sound(id);
-        }
-        Ok(songs)
-    }
-
-    /// Forgets a song. Its plays stay in the history.
-    pub fn forget(&self, id: SongId) -> Result<(), LibraryError> {
-        let _turn = self.take_turn();
-        self.remove(self.listed(id)?);
-        self.refresh_taste();
-        Ok(())
     }
 
     pub fn listened_to(&self, id: SongId) {
@@ -83,12 +41,24 @@ impl Library {
             .waiting()
             .state
             .insert(state::LISTENED, bytes.into());
-        self.refresh_taste();
+        self.shared.refresh_taste();
     }
 
+    fn edit(&self, id: SongId, change: impl FnOnce(&mut Song)) -> Result<(), LibraryError> {
+        let root = self.shared.listed(id)?;
+        self.shared
+            .catalogue
+            .write()
+            .edit(root)
+            .map(change)
+            .ok_or(LibraryError::NoSuchSong(id))
+    }
+}
+
+impl Shared {
     pub(super) fn refresh_taste(&self) {
         let (liked, disliked, recent) = {
-            let catalogue = self.shared.catalogue.read();
+            let catalogue = self.catalogue.read();
             let mut rated: Vec<_> = catalogue.rated().collect();
             rated.sort_by_key(|(_, song)| std::cmp::Reverse(song.last_heard));
             let with = |rating| -> Vec<SongId> {
@@ -96,7 +66,6 @@ impl Library {
                 songs.map(|&(id, _)| catalogue.resolve(id)).collect()
             };
             let recent = self
-                .shared
                 .listened
                 .lock()
                 .iter()
@@ -104,31 +73,19 @@ impl Library {
                 .collect();
             (with(Rating::Liked), with(Rating::Disliked), recent)
         };
-        let space = self.shared.space.read();
+        let space = self.space.read();
         let sounds = |ids: Vec<SongId>| -> Vec<Sound> {
             ids.into_iter()
                 .filter_map(|id| space.sound_of(id))
                 .collect()
         };
-        *self.shared.taste.write() =
-            space.taste(&sounds(liked), &sounds(disliked), &sounds(recent));
+        *self.taste.write() = space.taste(&sounds(liked), &sounds(disliked), &sounds(recent));
     }
 
-    /// The living id of a song that the user can see.
+    /// The living id of a song.
     pub(super) fn listed(&self, id: SongId) -> Result<SongId, LibraryError> {
-        let known = self.known(id).filter(|_| id < FIRST_POOL_ID);
-        known
-            .map(|known| known.song)
-            .ok_or(LibraryError::NoSuchSong(id))
-    }
-
-    fn edit(&self, id: SongId, change: impl FnOnce(&mut Song)) -> Result<(), LibraryError> {
-        let root = self.listed(id)?;
-        self.shared
-            .catalogue
-            .write()
-            .edit(root)
-            .map(change)
-            .ok_or(LibraryError::NoSuchSong(id))
+        let catalogue = self.catalogue.read();
+        let root = catalogue.get(id).map(|_| catalogue.resolve(id));
+        root.ok_or(LibraryError::NoSuchSong(id))
     }
 }

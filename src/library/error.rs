@@ -34,6 +34,18 @@ pub enum LibraryError {
     NoSuchSong(SongId),
     #[error("song {0} was never merged with another, so there is nothing to split")]
     NotMerged(SongId),
+    #[error(
+        "song {part} is no part of song {song} that has audio of its own. `tunewatch why {song}` lists the parts"
+    )]
+    NoPart { song: SongId, part: SongId },
+    #[error("those are both song {0} already")]
+    OneAlready(SongId),
+    #[error("song {0} is on for the first time. Try again two minutes after it ends")]
+    StillOn(SongId),
+    #[error("song {song} lasts {}, so there is nothing to cut there", crate::text::clock(*seconds))]
+    OutsideSong { song: SongId, seconds: f64 },
+    #[error("there is no correction to undo")]
+    NothingToUndo,
     #[error("the title is empty. Give the song a name")]
     EmptyTitle,
 }

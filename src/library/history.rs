@@ -1,11 +1,14 @@
 //! What was on each channel, and the alerts that were raised.
 
+use super::channels::ChannelKey;
 use super::play::{Play, PlayId};
 use super::store::{Store, plays, search};
 use super::{Library, LibraryError};
 use crate::model::{HistoryFilter, Kind, Page, PlayRow};
+use crate::titles::{Habits, Reading};
 use jiff::{SignedDuration, Timestamp};
 use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
 
 /// A shorter gap is only the time that a connection takes.
 const SHORTEST_GAP: SignedDuration = SignedDuration::from_secs(1);
@@ -35,7 +38,7 @@ impl Log {
             }
             let end = alive.map_or(play.start, |alive| alive.max(play.start));
             play.end = Some(end);
-            log.write(None, Play::gap(play.channel.clone(), end), store);
+            log.write(None, Play::gap(play.channel, end), store);
             log.write(Some(id), play, store);
         }
         log
@@ -45,7 +48,7 @@ impl Log {
         self.open.values().any(|play| play.kind != Kind::Gap)
     }
 
-    fn write(&mut self, id: Option<PlayId>, play: Play, store: &Store) -> PlayId {
+    pub fn write(&mut self, id: Option<PlayId>, play: Play, store: &Store) -> PlayId {
         let id = id.unwrap_or_else(|| {
             self.last_id += 1;
             PlayId(self.last_id)
@@ -58,12 +61,12 @@ impl Log {
         id
     }
 
-    fn erase(&mut self, id: PlayId, store: &Store) {
+    pub fn erase(&mut self, id: PlayId, store: &Store) {
         self.open.remove(&id);
         store.waiting().plays.insert(id, None);
     }
 
-    fn open_gap(&self, channel: &str) -> Option<(PlayId, Play)> {
+    fn open_gap(&self, channel: ChannelKey) -> Option<(PlayId, Play)> {
         let mut gaps = self.open.iter().filter(|(_, play)| play.kind == Kind::Gap);
         gaps.find(|(_, gap)| gap.channel == channel)
             .map(|(id, gap)| (*id, gap.clone()))
@@ -71,46 +74,109 @@ impl Log {
 }
 
 impl Library {
-    /// Writes a line of the history in place of `before`; `None` for `play` takes it back.
-    pub fn write_play(
+    /// The key of the channel with this name, which it gets now if it has none.
+    pub fn channel(&self, name: &str) -> ChannelKey {
+        self.shared.channels.write().find_or_add(name)
+    }
+
+    /// What a channel makes of a station's text, by what it has learned of that station.
+    pub fn read_title(&self, channel: Option<ChannelKey>, text: &str) -> Reading {
+        let channels = self.shared.channels.read();
+        match channel.and_then(|key| channels.get(key)) {
+            Some(channel) => channel.habits.read(text),
+            None => Habits::default().read(text),
+        }
+    }
+
+    /// The times from `since` on for which a channel's history has something other than a gap.
+    pub fn logged_since(
         &self,
-        before: Option<(PlayId, Play)>,
-        play: Option<Play>,
-    ) -> Option<(PlayId, Play)> {
-        let old_song = before.as_ref().and_then(|(_, play)| play.counts_for());
-        let new_song = play.as_ref().and_then(Play::counts_for);
-        if old_song != new_song {
-            let mut catalogue = self.shared.catalogue.write();
-            for (id, change) in [(old_song, -1), (new_song, 1)] {
-                if let Some(song) = id.and_then(|id| catalogue.edit(id)) {
-                    song.plays = song.plays.saturating_add_signed(change);
-                    let started = play.as_ref().filter(|_| change > 0).map(|play| play.start);
-                    song.last_heard = song.last_heard.max(started);
-                }
+        channel: ChannelKey,
+        since: Timestamp,
+    ) -> Result<Vec<Range<Timestamp>>, LibraryError> {
+        self.flush().ok();
+        let mut lines = self
+            .shared
+            .store
+            .ask(|db| plays::lines_since(db, channel, since))?;
+        lines.retain(|line| line.1 != Kind::Gap);
+        let mut spans: Vec<Range<Timestamp>> = Vec::new();
+        for (_, _, start, end) in lines {
+            let end = end.unwrap_or(Timestamp::MAX);
+            match spans
+                .last_mut()
+                .filter(|last| start.duration_since(last.end) < SHORTEST_GAP)
+            {
+                Some(last) => last.end = last.end.max(end),
+                None => spans.push(start..end),
             }
         }
-        let (mut log, id) = (self.shared.log.lock(), before.map(|(id, _)| id));
-        let Some(play) = play else {
-            log.erase(id?, &self.shared.store);
-            return None;
+        Ok(spans)
+    }
+
+    /// A recording has filled this time. The gaps in it go, and the time between it and the
+    /// channel's other rows becomes a gap.
+    pub fn fill_gaps(
+        &self,
+        channel: ChannelKey,
+        filled: Range<Timestamp>,
+    ) -> Result<(), LibraryError> {
+        self.flush().ok();
+        let store = &self.shared.store;
+        let since = filled
+            .start
+            .checked_sub(SHORTEST_GAP)
+            .unwrap_or(filled.start);
+        let mut lines = store.ask(|db| plays::lines_since(db, channel, since))?;
+        let next = lines
+            .iter()
+            .position(|line| line.1 != Kind::Gap && line.2 >= filled.end);
+        lines.truncate(next.map_or(usize::MAX, |next| next + 1));
+        let mut log = self.shared.log.lock();
+        let mut gap = |id, span: Option<(Timestamp, Option<Timestamp>)>| match span {
+            Some((start, end)) => drop(log.write(
+                id,
+                Play {
+                    end,
+                    ..Play::gap(channel, start)
+                },
+                store,
+            )),
+            None => id.into_iter().for_each(|id| log.erase(id, store)),
         };
-        Some((log.write(id, play.clone(), &self.shared.store), play))
+        let mut reached = lines.first().map(|line| line.2);
+        for &(id, kind, start, end) in &lines {
+            if kind == Kind::Gap {
+                gap(Some(id), None);
+                continue;
+            }
+            if let Some(from) = reached.filter(|&from| start.duration_since(from) >= SHORTEST_GAP) {
+                gap(None, Some((from, Some(start))));
+            }
+            reached = end;
+        }
+        // The gap that the recording began in may go on after it.
+        let gaps = lines.iter().filter(|line| line.1 == Kind::Gap);
+        let last_end = gaps.map(|line| line.3.unwrap_or(Timestamp::MAX)).max();
+        if let Some((from, end)) = reached.zip(last_end).filter(|(from, end)| from < end) {
+            gap(
+                None,
+                Some((from, Some(end).filter(|&end| end < Timestamp::MAX))),
+            );
+        }
+        Ok(())
     }
 
     /// A channel has been offline or unwatched from `start`, unless it already was.
-    pub fn begin_gap(&self, channel: &str, start: Timestamp) {
+    pub fn begin_gap(&self, channel: ChannelKey, start: Timestamp) {
         let mut log = self.shared.log.lock();
         if log.open_gap(channel).is_none() {
-            log.write(
-                None,
-                Play::gap(channel.to_owned(), start),
-                &self.shared.store,
-            );
+            log.write(None, Play::gap(channel, start), &self.shared.store);
         }
     }
 
-    /// Returns when the gap began.
-    pub fn end_gap(&self, channel: &str, end: Timestamp) -> Option<Timestamp> {
+    /// Returns when the next row starts. A gap that is too short to keep goes to that row.
+    pub fn end_gap(&self, channel: ChannelKey, end: Timestamp) -> Option<Timestamp> {
         let mut log = self.shared.log.lock();
         let (id, gap) = log.open_gap(channel)?;
         let start = gap.start;
@@ -123,24 +189,31 @@ impl Library {
                 },
                 &self.shared.store,
             );
-        } else {
-            log.erase(id, &self.shared.store);
+            return Some(end);
         }
+        log.erase(id, &self.shared.store);
         Some(start)
     }
 
     /// Ends the gaps of channels that no longer exist.
     pub fn end_gaps_but(&self, channels: &HashSet<&str>) {
-        let gone: Vec<String> = {
-            let log = self.shared.log.lock();
-            let names = log.open.values().map(|play| &play.channel);
-            names
-                .filter(|name| !channels.contains(name.as_str()))
-                .cloned()
+        let kept: HashSet<ChannelKey> = {
+            let known = self.shared.channels.read();
+            channels
+                .iter()
+                .filter_map(|name| known.find(name))
                 .collect()
         };
-        for channel in gone {
-            self.end_gap(&channel, Timestamp::now());
+        let open = Vec::from_iter(
+            self.shared
+                .log
+                .lock()
+                .open
+                .values()
+                .map(|play| play.channel),
+        );
+        for channel in open.into_iter().filter(|key| !kept.contains(key)) {
+            self.end_gap(channel, Timestamp::now());
         }
     }
 
@@ -151,7 +224,9 @@ impl Library {
         let total = if is_last && (filter.offset == 0 || !rows.is_empty()) {
             filter.offset + rows.len()
         } else {
-            self.shared.store.ask(|db| search::count(db, filter))?
+            self.shared
+                .store
+                .ask(|db| search::count(db, &self.resolved(filter)))?
         };
         Ok(Page {
             rows,
@@ -164,6 +239,7 @@ impl Library {
     pub fn plays(&self, filter: &HistoryFilter) -> Result<Vec<PlayRow>, LibraryError> {
         // On a full disk, what is saved can still be read.
         self.flush().ok();
+        let filter = &self.resolved(filter);
         let mut rows = self
             .shared
             .store
@@ -176,14 +252,16 @@ impl Library {
         Ok(rows)
     }
 
-    /// Moves a channel's history to its new name.
-    pub fn rename_channel(&self, old: &str, new: &str) {
-        self.end_gap(new, Timestamp::now());
-        let mut log = self.shared.log.lock();
-        for play in log.open.values_mut() {
-            play.rename_channel(old, new);
+    fn resolved(&self, filter: &HistoryFilter) -> HistoryFilter {
+        HistoryFilter {
+            song: filter.song.map(|song| self.resolve(song)),
+            ..filter.clone()
         }
-        self.shared.store.waiting().rename_channel(old, new);
+    }
+
+    /// A channel's history stays its own, whatever it is called.
+    pub fn rename_channel(&self, old: &str, new: &str) {
+        self.shared.channels.write().rename(old, new);
     }
 
     /// Stores an event. Only the last 10,000 are kept.

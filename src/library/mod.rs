@@ -4,34 +4,44 @@
 //! lock and are held only briefly. Codes and the history stay in SQLite, which a thread of its own
 //! writes in batches. The one process that holds the home's lock opens the library.
 
+mod audio;
 mod cap;
 mod catalogue;
+mod channels;
 mod edits;
 mod error;
 mod history;
 pub mod index;
-mod learning;
+mod ledger;
 mod play;
 mod queries;
+mod recordings;
 mod saving;
 mod song;
+mod songs;
 pub mod space;
 mod store;
 mod tape;
+mod titling;
 pub mod votes;
+mod why;
 
+pub use channels::ChannelKey;
 pub use error::LibraryError;
-pub use learning::Known;
-pub use play::{Play, PlayId};
-pub use song::{Acoustics, Edges, Origin, Take, TapeId, TitleSource};
+pub use ledger::{
+    Anchor, Announcement, Closed, Corrections, Entry, FileFacts, Heard, Row, TapeOptions,
+    enter_file,
+};
+pub use song::Profile;
 pub use store::{Draft, files_of, is_outdated, marks_of};
-pub use tape::{Label, Located, Tape, TapeWriter};
+pub use tape::{Located, Tape, TapeWriter};
+pub use why::why;
 
 use crate::analysis::likeness::Sound;
 use crate::analysis::timbre::Timbre;
 use crate::model::SongId;
 use catalogue::Catalogue;
-use index::{Index, IndexLoader, RecordingId};
+use index::{Index, IndexLoader};
 use parking_lot::{Mutex, RwLock};
 use saving::Saver;
 use space::{Space, Taste};
@@ -73,8 +83,14 @@ struct Shared {
     /// Newest first.
     listened: Mutex<VecDeque<SongId>>,
     log: Mutex<history::Log>,
-    /// Held through a change that touches several of the parts above.
-    changing: Mutex<()>,
+    recordings: RwLock<recordings::Recordings>,
+    channels: RwLock<channels::Channels>,
+    /// Held through each change of what is a song or a play, and taken before any other lock.
+    ledger: Mutex<ledger::Book>,
+    /// Oldest first.
+    corrections: Mutex<VecDeque<ledger::Undo>>,
+    /// Held while a file is learned or scanned.
+    files: Mutex<()>,
     saved: Mutex<saving::Saved>,
     store: Store,
     /// The folder of a temporary library, removed after the store has closed.
@@ -122,25 +138,24 @@ impl Library {
         let (mut index, mut sounds, mut ballots) =
             (IndexLoader::default(), Vec::new(), Ballots::default());
         store.ask(|db| {
-            load::each_profile(db, |id, profile| {
-                let Some(song) = catalogue.get(id) else {
-                    return;
-                };
-                if with_index {
-                    index.add(RecordingId(id.0), profile.keys);
-                }
-                if song.kind != crate::model::Kind::Music {
+            if with_index {
+                load::each_keys(db, |id, keys| index.add(id, keys))?;
+            }
+            load::each_profile(db, |id, sound, timbre| {
+                if catalogue.kind(id) != Some(crate::model::Kind::Music) {
                     return;
                 }
-                if let Some(timbre) = Timbre::from_bytes(profile.timbre) {
+                if let Some(timbre) = Timbre::from_bytes(timbre) {
                     ballots.set(id, &timbre);
                 }
                 if catalogue.principal(id) == Some(id) {
-                    let sound = profile.sound.and_then(Sound::from_bytes);
+                    let sound = sound.and_then(Sound::from_bytes);
                     sounds.extend(sound.map(|sound| (catalogue.resolve(id), sound)));
                 }
             })
         })?;
+        let recordings =
+            recordings::Recordings::new(store.ask(load::recordings)?, loaded.last_recording_id);
         cap::retire_unfinished(&mut catalogue);
         let space = Space::restore(sounds, &loaded.space);
         let log =
@@ -157,7 +172,11 @@ impl Library {
             taste: RwLock::default(),
             listened: Mutex::new(listened.into_iter().map(SongId).collect()),
             log: Mutex::new(log),
-            changing: Mutex::default(),
+            recordings: RwLock::new(recordings),
+            channels: RwLock::new(channels::Channels::new(loaded.channels)),
+            ledger: Mutex::default(),
+            corrections: Mutex::new(loaded.corrections),
+            files: Mutex::default(),
             store,
             _folder: folder,
         });
@@ -165,7 +184,12 @@ impl Library {
             _saver: Arc::new(Saver::start(shared.clone())),
             shared,
         };
-        library.refresh_taste();
+        library.shared.refresh_taste();
         Ok(library)
+    }
+
+    /// Files take turns, so that each finds what the one before it taught.
+    pub fn take_turn(&self) -> parking_lot::MutexGuard<'_, ()> {
+        self.shared.files.lock()
     }
 }

@@ -1,7 +1,6 @@
 //! Questions about songs, their sound and their clusters.
 
 use super::catalogue::Catalogue;
-use super::song::FIRST_POOL_ID;
 use super::store::plays;
 use super::{Library, LibraryError};
 use crate::analysis::likeness::Sound;
@@ -69,9 +68,9 @@ impl Library {
         let catalogue = || self.shared.catalogue.read();
         match order {
             SongOrder::Id => {}
-            SongOrder::Recent => ids.sort_by_cached_key(|&id| {
-                Reverse((catalogue().get(id).and_then(|song| song.last_heard), id))
-            }),
+            SongOrder::Recent => {
+                ids.sort_by_cached_key(|&id| Reverse((last_heard(&catalogue(), id), id)))
+            }
             SongOrder::Plays => ids.sort_by_cached_key(|&id| Reverse(plays_of(&catalogue(), id))),
             SongOrder::Title => ids.sort_by_cached_key(|&id| {
                 let title = catalogue().title(id).map(|title| title.text.to_lowercase());
@@ -206,7 +205,7 @@ impl Library {
 
 fn row(catalogue: &Catalogue, id: SongId) -> Option<SongRow> {
     let root = catalogue.resolve(id);
-    let song = catalogue.get(root).filter(|_| root < FIRST_POOL_ID)?;
+    let song = catalogue.get(root)?;
     let family = || catalogue.family(root).map(|(_, song)| song);
     let principal = catalogue
         .principal(root)
@@ -215,16 +214,23 @@ fn row(catalogue: &Catalogue, id: SongId) -> Option<SongRow> {
     Some(SongRow {
         song: root,
         aliases: catalogue.aliases(root).to_vec(),
-        kind: song.kind,
+        kind: catalogue.kind(root)?,
         title: catalogue.title_text(root),
-        seconds: song.seconds.max(principal.seconds),
+        seconds: catalogue.seconds(root),
         plays: plays_of(catalogue, root),
         cluster: None,
         hook: principal.hook,
         rating: catalogue.rating(root),
-        last_heard: song.last_heard,
+        last_heard: last_heard(catalogue, root),
         path: family().find_map(|song| song.path.clone()),
     })
+}
+
+fn last_heard(catalogue: &Catalogue, id: SongId) -> Option<jiff::Timestamp> {
+    catalogue
+        .family(id)
+        .filter_map(|(_, song)| song.last_heard)
+        .max()
 }
 
 fn plays_of(catalogue: &Catalogue, id: SongId) -> u32 {

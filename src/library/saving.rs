@@ -67,7 +67,8 @@ impl Drop for Saver {
 
 impl Shared {
     fn flush(&self) -> Result<(), LibraryError> {
-        self.store.flush(|batch| {
+        // Under the ledger's lock, so that a crash leaves no revision half made.
+        self.store.flush(&self.ledger, |batch| {
             let mut saved = self.saved.lock();
             let (mut songs, last_id) = {
                 let mut catalogue = self.catalogue.write();
@@ -77,6 +78,18 @@ impl Shared {
             if std::mem::replace(&mut saved.last_id, last_id) != last_id {
                 batch.state.insert(state::LAST_SONG_ID, last_id.into());
             }
+            batch
+                .channels
+                .append(&mut self.channels.write().take_changes());
+            let mut recordings = self.recordings.write();
+            let mut changed = recordings.take_changes();
+            if !changed.is_empty() {
+                batch
+                    .state
+                    .insert(state::LAST_RECORDING_ID, recordings.last_id().into());
+            }
+            drop(recordings);
+            batch.recordings.append(&mut changed);
             if self.log.lock().is_watching() {
                 batch
                     .state

@@ -1,68 +1,43 @@
-//! What the library knows of one song.
+//! What the library knows of one song or spot.
 
+use super::channels::ChannelKey;
 use crate::analysis::likeness::Sound;
-use crate::analysis::recognition::Code;
 use crate::analysis::timbre::Timbre;
-use crate::model::{Kind, Rating, SongId, Span};
+use crate::identity::Place;
+use crate::model::{Kind, Rating, Reason, SongId, Span};
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 
-/// Talk is kept for a while, unlisted, so that a spot is known when it recurs. Its ids start here,
-/// which leaves the small numbers to songs.
-pub(super) const FIRST_POOL_ID: SongId = SongId(1 << 30);
-
 /// Who named a song. A title only yields to one from a later source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum TitleSource {
     Station,
     File,
     User,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Title {
     pub text: String,
     pub source: TitleSource,
 }
 
-/// One unbroken run of a channel or file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct TapeId(pub i64);
+/// How many airings of a song one channel announced with one text. The channel of a title from
+/// format 1 is not known.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Announced(pub Option<ChannelKey>, pub String, pub u32);
 
-impl TapeId {
-    /// Random, since the ids of earlier runs are still in the library.
-    pub fn fresh() -> Self {
-        Self(fastrand::i64(..))
-    }
+/// A song is the same as an older one.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Link {
+    pub to: SongId,
+    pub reason: Reason,
 }
 
-/// Where a recording was cut from, which tells whether two were neighbours on the air.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Origin {
-    pub tape: TapeId,
-    pub frame: i64,
-}
-
-/// Which ends of a recording were heard as cuts, rather than joined, lost or in doubt.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Edges {
-    pub start: bool,
-    pub end: bool,
-}
-
-/// The stretch of audio that a song's codes cover.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Take {
-    pub frames: u64,
-    pub firm: Edges,
-    pub origin: Origin,
-}
-
-/// All that is learned from a song's audio.
-#[derive(Clone)]
-pub struct Acoustics {
-    pub take: Take,
-    pub codes: Vec<Code>,
+/// What one airing shows of a song's sound.
+#[derive(Clone, Default)]
+pub struct Profile {
     pub timbre: Timbre,
     pub sound: Option<Sound>,
     pub hook: Option<Span>,
@@ -70,22 +45,30 @@ pub struct Acoustics {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Song {
+    /// As the air shows it.
     pub kind: Kind,
+    /// As the user said, which outranks that.
+    pub marked: Option<Kind>,
     pub title: Option<Title>,
+    pub announced: Vec<Announced>,
     pub seconds: f64,
     /// Plays in the history under this very id.
     pub plays: u32,
-    /// Times heard, in scanned files too.
+    /// Rows under this very id, in scanned files too.
     pub airings: u32,
     pub last_heard: Option<Timestamp>,
     pub rating: Option<Rating>,
     pub path: Option<PathBuf>,
     pub hook: Option<Span>,
-    /// Absent while the first airing is still on, and after a crash during it.
-    pub take: Option<Take>,
-    /// A merge changes nothing but this, so `split` can undo it.
+    /// Its first airing. Absent while that is still on, and after a crash during it.
+    pub home: Option<Place>,
+    /// The airing that its profile is of.
+    pub profiled: Option<Place>,
+    /// A merge changes nothing but this, so it can be undone.
+    pub link: Option<Link>,
+    /// Where the links lead in the end.
     pub merged_into: Option<SongId>,
-    /// The user split it, so it is never merged again.
+    /// The user split it, so the air never merges it again.
     pub kept_apart: bool,
     /// The user saved or summarised it.
     pub protected: bool,
@@ -95,7 +78,9 @@ impl Song {
     pub(super) fn new(kind: Kind) -> Self {
         Self {
             kind,
+            marked: None,
             title: None,
+            announced: Vec::new(),
             seconds: 0.0,
             plays: 0,
             airings: 0,
@@ -103,19 +88,20 @@ impl Song {
             rating: None,
             path: None,
             hook: None,
-            take: None,
+            home: None,
+            profiled: None,
+            link: None,
             merged_into: None,
             kept_apart: false,
             protected: false,
         }
     }
 
-    /// Whether the user named, rated, taught, split or saved it.
+    /// Whether the user named, rated, taught, corrected or saved it.
     pub(super) fn is_the_users(&self) -> bool {
-        let named = self
-            .title
-            .as_ref()
-            .is_some_and(|title| title.source == TitleSource::User);
-        named || self.rating.is_some() || self.path.is_some() || self.protected || self.kept_apart
+        let named = (self.title.as_ref()).is_some_and(|title| title.source == TitleSource::User);
+        let merged = self.link.is_some_and(|link| link.reason == Reason::User);
+        let corrected = named || merged || self.marked.is_some() || self.kept_apart;
+        corrected || self.rating.is_some() || self.path.is_some() || self.protected
     }
 }

@@ -1,31 +1,23 @@
 //! The codes of what each channel is playing now, before it is known where songs start and end.
 //!
 //! A live channel's tape is indexed in pages, so another channel that carries the same audio finds
-//! it within seconds and takes on its labels. Cuts can then still move without touching the index.
+//! it within seconds. Cuts can then still move without touching the index.
 
 use super::Library;
 use super::index::{Extent, Index, RecordingId, Recordings};
-use super::song::TapeId;
 use crate::analysis::frames::frames_in;
 use crate::analysis::recognition::{Code, code_at_frame, frame_of_code};
-use crate::model::{Kind, SongId};
+use crate::identity::TapeId;
+use crate::model::SongId;
 use parking_lot::RwLock;
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-/// Pages are numbered from here, above songs and the pool.
+/// Pages are numbered from here, above the stored recordings.
 const FIRST_PAGE: u32 = 1 << 31;
 /// Pages leave the index whole, so they are short.
 const PAGE_CODES: u64 = code_at_frame(frames_in(90.0));
-
-/// What a channel believes that a stretch of its tape carries.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Label {
-    pub frames: Range<u64>,
-    pub kind: Kind,
-    pub song: Option<SongId>,
-}
 
 pub struct Tape {
     id: TapeId,
@@ -39,7 +31,6 @@ struct Reel {
     channel: String,
     first_code: u64,
     codes: VecDeque<Code>,
-    labels: Vec<Label>,
     /// Whether its channel is matched to another live tape, and so searches no further.
     is_following: bool,
     ended: bool,
@@ -65,20 +56,13 @@ impl Tape {
         self.reel.read().channel.clone()
     }
 
-    /// Oldest first. The last is still on, and runs to `u64::MAX`.
-    pub fn labels(&self) -> Vec<Label> {
-        self.reel.read().labels.clone()
+    pub fn id(&self) -> TapeId {
+        self.id
     }
 }
 
 /// The song that is on and the one before it, which differs between channels that meet by chance.
 type Programme = (SongId, SongId);
-
-fn programme(labels: &[Label]) -> Option<Programme> {
-    let (on, earlier) = labels.split_last()?;
-    let before = earlier.iter().rfind(|label| label.kind == Kind::Music);
-    Some((on.song.filter(|_| on.kind == Kind::Music)?, before?.song?))
-}
 
 #[derive(Default)]
 pub(super) struct Tapes {
@@ -91,7 +75,8 @@ pub(super) struct Tapes {
 
 /// What a recording in the index is.
 pub enum Located {
-    Stored(SongId),
+    /// It starts at this frame of this tape.
+    Stored(TapeId, u64),
     /// A page that starts at this frame of a live tape.
     Live(Arc<Tape>, u64),
 }
@@ -114,7 +99,7 @@ pub struct TapeWriter {
 
 impl TapeWriter {
     /// With a channel's name, other channels can match it.
-    pub fn new(library: Library, channel: Option<&str>) -> Self {
+    pub fn new(library: Library, id: TapeId, channel: Option<&str>) -> Self {
         let reel = Reel {
             channel: channel.unwrap_or_default().to_owned(),
             ..Reel::default()
@@ -122,7 +107,7 @@ impl TapeWriter {
         let mut tapes = library.shared.tapes.write();
         tapes.tapes_made += 1;
         let tape = Arc::new(Tape {
-            id: TapeId::fresh(),
+            id,
             number: tapes.tapes_made,
             reel: RwLock::new(reel),
         });
@@ -153,12 +138,8 @@ impl TapeWriter {
             .collect()
     }
 
-    pub fn set_labels(&mut self, labels: Vec<Label>) {
-        self.set_programme(programme(&labels).filter(|_| self.is_shared));
-        self.tape.reel.write().labels = labels;
-    }
-
-    fn set_programme(&mut self, programme: Option<Programme>) {
+    pub fn set_programme(&mut self, programme: Option<Programme>) {
+        let programme = programme.filter(|_| self.is_shared);
         let before = std::mem::replace(&mut self.programme, programme);
         if before != programme {
             let programmes = &mut self.library.shared.tapes.write().programmes;
@@ -267,7 +248,8 @@ impl Drop for TapeWriter {
 impl Library {
     pub fn locate(&self, recording: RecordingId) -> Option<Located> {
         if recording.0 < FIRST_PAGE {
-            return Some(Located::Stored(SongId(recording.0)));
+            let place = self.shared.recordings.read().get(recording)?.place;
+            return Some(Located::Stored(place.tape, place.frames.start));
         }
         let (tape, first_code) = self.shared.tapes.read().pages.get(&recording)?.clone();
         Some(Located::Live(tape, frame_of_code(first_code)))
@@ -286,8 +268,8 @@ impl Recordings for Library {
         into: &mut Vec<Code>,
     ) -> Option<Extent> {
         match self.locate(id)? {
-            Located::Stored(song) => {
-                let codes = self.shared.store.codes(song, positions, into)?;
+            Located::Stored(..) => {
+                let codes = self.shared.store.codes(id, positions, into)?;
                 Some(Extent {
                     codes,
                     growing: false,

@@ -3,10 +3,12 @@
 mod marks;
 mod rows;
 mod time;
+mod why;
 
 pub use marks::{Mark, Marks};
 pub use rows::*;
 pub use time::{Span, Ticks};
+pub use why::{Announcements, Merge, Why};
 
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -26,7 +28,7 @@ impl fmt::Display for SongId {
 pub struct ClusterId(pub u32);
 
 /// What a stretch of a channel carries.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     Music,
@@ -70,6 +72,33 @@ impl fmt::Display for Kind {
 pub enum Rating {
     Liked,
     Disliked,
+}
+
+/// Why two songs were merged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reason {
+    Recognised,
+    FalseCut,
+    OneAiring,
+    Title,
+    File,
+    User,
+    Earlier,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Recognised => "its first airing turned out to be the same audio",
+            Self::FalseCut => "the cut between them turned out to be false",
+            Self::OneAiring => "one later airing held both",
+            Self::Title => "a short outage parted them, and the station's title was the same",
+            Self::File => "a learned file holds the same audio",
+            Self::User => "you merged them",
+            Self::Earlier => "an earlier version merged them, and kept no reason",
+        })
+    }
 }
 
 /// How a channel's prototypes vote.

@@ -31,14 +31,6 @@ pub struct SongRow {
     pub path: Option<PathBuf>,
 }
 
-impl SongRow {
-    /// Whether so much of the song in a row is one play rather than two. The margin is for
-    /// misplaced cuts, and stations that play slow.
-    pub fn fits_one_play(&self, seconds: f64) -> bool {
-        seconds < 1.1 * self.seconds
-    }
-}
-
 /// One path that is not UTF-8 must not fail a whole list.
 fn as_text<S: serde::Serializer>(path: &Option<PathBuf>, serializer: S) -> Result<S::Ok, S::Error> {
     path.as_ref()
@@ -110,6 +102,8 @@ pub struct VoteShare {
 /// One line of the history.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PlayRow {
+    /// The rows of a play that an outage parted have the same number.
+    pub play: i64,
     pub channel: String,
     pub start: Timestamp,
     pub seconds: f64,
@@ -131,6 +125,9 @@ pub struct HistoryFilter {
     pub until: Option<Timestamp>,
     /// Leaves out the plays that started earlier, which is how a long export turns its pages.
     pub first_start: Option<Timestamp>,
+    /// The song under any of its ids.
+    pub song: Option<SongId>,
+    pub kind: Option<Kind>,
     /// Words that the title or the announcement must hold, in any letter case.
     pub text: String,
     pub newest_first: bool,

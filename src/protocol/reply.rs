@@ -22,6 +22,7 @@ replies! {
 
     Songs(Page<SongRow>),
     Song(SongDetail),
+    Why(crate::model::Why),
     Edited(Edited),
     SongAudio(SongAudio),
     History(Page<PlayRow>),

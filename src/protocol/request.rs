@@ -6,10 +6,12 @@
 
 use super::call::requests;
 use super::{Call, ChannelRow, Edited, Event, Found, Jumped, SongAudio, SummaryView, Target};
-use crate::files::{self, Each, Identified, Learned, SegmentRow, Subject, VoteRow};
+use crate::files::{
+    self, Airtime, Each, Identified, LearnOptions, Learned, SegmentRow, Subject, VoteRow,
+};
 use crate::model::{
-    ClusterRow, HistoryFilter, MapPoint, Page, PlayRow, Rating, SongDetail, SongFilter, SongId,
-    SongRow, Voter,
+    self, ClusterRow, HistoryFilter, Kind, MapPoint, Page, PlayRow, Rating, SongDetail, SongFilter,
+    SongId, SongRow, Voter,
 };
 use crate::summary;
 use jiff::Timestamp;
@@ -29,7 +31,15 @@ requests! {
         Map(usize) -> Vec<MapPoint>;
 
         RenameSong { song: SongId, title: String } -> Edited;
-        SplitSong(SongId) -> Edited;
+        /// Undoes the merge of `part`, or else every merge into the song.
+        SplitSong { song: SongId, part: Option<SongId> } -> Edited;
+        /// Cuts a song in two, so many seconds from its start.
+        CutSong { song: SongId, seconds: f64 } -> Edited;
+        MergeSongs([SongId; 2]) -> Edited;
+        MarkSong { song: SongId, kind: Kind } -> Edited;
+        /// Takes back the latest of the corrections above.
+        Undo -> Edited;
+        Why(SongId) -> model::Why;
         ForgetSong(SongId) -> Edited;
 
         /// A window on the history, and how many plays match in all.
@@ -41,8 +51,10 @@ requests! {
         /// Those and the engine's problems from a time on, oldest first.
         AlertsSince(Timestamp) -> Vec<Event>;
 
-        Learn { paths: Vec<OsString>, force: bool } -> Each<Learned>;
+        Learn { paths: Vec<OsString>, options: LearnOptions } -> Each<Learned>;
         Scan { paths: Vec<OsString>, learn: bool, voter: Option<Voter> } -> Each<Vec<SegmentRow>>;
+        /// Enters recordings that follow each other in a channel's history.
+        ScanAsAired { paths: Vec<OsString>, airtime: Airtime, voter: Option<Voter> } -> Each<Vec<SegmentRow>>;
         Identify(Vec<OsString>) -> Each<Identified>;
         Similar { subjects: Vec<Subject>, limit: usize } -> Each<files::Similar>;
         Votes { path: OsString, voter: Option<Voter> } -> Vec<VoteRow>;

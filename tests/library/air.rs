@@ -162,7 +162,7 @@ fn a_later_airing_completes_a_song_that_was_joined_halfway_or_cut_short() {
     for (start, end) in [(70.0, 120.0), (0.0, 45.0), (0.0, 108.0)] {
         let library = library();
         let first = air(&library, part(&audio, start, end));
-        library.rename(first[0], "Mine").unwrap();
+        library.correct().rename(first[0], "Mine").unwrap();
         assert_eq!(air(&library, &audio), first);
         let music = songs(&library, Kind::Music);
         assert!(music.len() == 1 && music[0].seconds > 118.0, "{music:?}");
@@ -181,25 +181,15 @@ fn a_later_airing_completes_a_song_that_was_joined_halfway_or_cut_short() {
 fn a_whole_airing_joins_two_fragments_and_split_parts_them_for_good() {
     let (library, audio) = (library(), song(5, 140.0));
     let head = air(&library, part(&audio, 0.0, 50.0))[0];
-    let tail = library.resolve(air(&library, part(&song(11, 140.0), 90.0, 140.0))[0]);
-    library.merge(head, tail);
-    assert_eq!((library.resolve(tail), library.song_count()), (head, 1));
-    assert_eq!(library.split(tail).unwrap(), [head, tail]);
-    library.merge(head, tail);
-    assert_eq!(library.resolve(tail), tail);
-    assert_eq!(
-        plays(&library, "once")
-            .iter()
-            .map(|play| play.song.unwrap())
-            .collect::<Vec<_>>(),
-        [head, tail]
-    );
-
-    let library = self::library();
-    let head = air(&library, part(&audio, 0.0, 50.0))[0];
-    air(&library, part(&audio, 90.0, 140.0));
+    let tail = air(&library, part(&audio, 90.0, 140.0))[0];
     assert_eq!(air(&library, &audio), [head]);
-    assert_eq!(library.song_count(), 1);
+    assert_eq!((library.resolve(tail), library.song_count()), (head, 1));
+    let parts = library.correct().split(tail, Some(tail)).unwrap();
+    assert_eq!(parts, [head, tail]);
+    air(&library, &audio);
+    assert_eq!(library.resolve(tail), tail);
+    let songs = plays(&library, "once").into_iter().map(|play| play.song);
+    assert_eq!(Vec::from_iter(songs.take(2)), [Some(head), Some(tail)]);
 }
 
 #[test]
@@ -207,23 +197,70 @@ fn a_song_interrupted_by_a_reconnect_is_one_entry_with_a_gap_in_the_history() {
     let (library, audio) = (library(), song(6, 120.0));
     let mut channel = Channel::new(&library, "flaky");
     channel
+        .announce("Other Band - Opener")
+        .play(&song(7, 110.0));
+    channel
         .announce("Band - Song")
-        .play(part(&audio, 0.0, 50.0))
+        .play(part(&audio, 0.0, 70.0))
         .outage(15)
-        .play(part(&audio, 65.0, 120.0))
+        .play(part(&audio, 85.0, 120.0))
         .finish();
     let music = songs(&library, Kind::Music);
-    assert!(
-        music.len() == 1 && (music[0].seconds - 105.0).abs() < 1.0,
-        "{music:?}"
-    );
-    let rows = history(&library, "flaky");
+    assert!(music.len() == 2 && music[1].plays == 1, "{music:?}");
+    let rows = history(&library, "flaky").split_off(1);
     let kinds: Vec<Kind> = rows.iter().map(|row| row.kind).collect();
     assert_eq!(kinds, [Kind::Music, Kind::Gap, Kind::Music, Kind::Gap]);
-    assert!(
-        (rows[1].seconds - 15.0).abs() < 0.2 && rows[0].song == rows[2].song,
-        "{rows:?}"
+    assert!((rows[1].seconds - 15.0).abs() < 0.3, "{rows:?}");
+    assert_eq!((rows[0].song, rows[0].play), (rows[2].song, rows[2].play));
+}
+
+#[test]
+fn a_drop_out_between_two_alike_songs_under_one_slogan_leaves_two_songs() {
+    let rock = |seed| {
+        synth::Song::new(seed, synth::Style::Rock)
+            .lasting(50.0)
+            .render(RATE)
+    };
+    let library = library();
+    let mut channel = Channel::new(&library, "flaky");
+    channel.announce("Rock Hour - Loud And Proud");
+    channel.play(&rock(1)).outage(5).play(&rock(2)).finish();
+    assert_eq!(songs(&library, Kind::Music).len(), 2);
+}
+
+#[test]
+fn audio_that_arrives_after_a_suspend_leaves_a_gap() {
+    let (library, audio) = (library(), song(6, 40.0));
+    let mut channel = Channel::new(&library, "asleep");
+    channel.play(part(&audio, 0.0, 20.0)).wait(70);
+    channel.play(part(&audio, 20.0, 26.0)).finish();
+    let rows = history(&library, "asleep").into_iter().take(3);
+    let rows = Vec::from_iter(rows.map(|row| (row.kind, row.seconds.round())));
+    assert_eq!(
+        rows,
+        [(Kind::Music, 20.0), (Kind::Gap, 70.0), (Kind::Music, 6.0)]
     );
+}
+
+#[test]
+fn nothing_of_the_sound_cards_talk_is_stored() {
+    let (library, call) = (library(), synth::talk(1, 20.0, RATE));
+    let mut card = Channel::new(&library, "card");
+    card.pipeline.keep_talk_private();
+    assert_eq!(
+        card.play(&call).pipeline.report().on.unwrap().kind,
+        Kind::Talk
+    );
+    card.finish();
+    assert!(plays(&library, "card").is_empty());
+    // Stored talk would make a spot of this.
+    air(&library, &[song(20, 100.0), call, song(21, 100.0)].concat());
+    assert_eq!(songs(&library, Kind::Spot), []);
+    let folder = tempfile::tempdir().unwrap();
+    library.backup(&folder.path().join("copy")).unwrap();
+    let copy = rusqlite::Connection::open(folder.path().join("copy")).unwrap();
+    let sql = "SELECT count(*) FROM recordings JOIN pages USING (tape) WHERE json LIKE '%\"gap\"%'";
+    assert_eq!(copy.query_row(sql, [], |row| row.get(0)), Ok(0));
 }
 
 #[test]
@@ -268,6 +305,7 @@ fn songs_take_their_titles_and_past_plays_take_them_too() {
         ("B - Two".into(), "The best mix".into())
     );
     library
+        .correct()
         .rename(past().song.unwrap(), "My\u{1b} name")
         .unwrap();
     Channel::new(&library, "third")

@@ -23,10 +23,19 @@ impl Folder {
 }
 
 pub fn learn(library: &Library, paths: &[PathBuf]) -> Vec<SongId> {
-    files::learn(library, paths, false)
+    files::learn(library, paths, Default::default())
         .into_iter()
         .map(|learned| learned.unwrap().song)
         .collect()
+}
+
+pub fn register(library: &Library, paths: &[PathBuf]) -> Vec<SongId> {
+    let options = files::LearnOptions {
+        spot: true,
+        ..Default::default()
+    };
+    let learned = files::learn(library, paths, options).into_iter();
+    learned.map(|learned| learned.unwrap().song).collect()
 }
 
 #[test]
@@ -73,7 +82,7 @@ fn a_bad_file_is_reported_and_the_rest_are_learned() {
         folder.wav("long", &silence(1201.0)),
         folder.wav("good", &song(3, 20.0)),
     ];
-    let results = files::learn(&library, &paths, false);
+    let results = files::learn(&library, &paths, Default::default());
     assert!(
         matches!(
             results[..],
@@ -158,8 +167,9 @@ fn scanning_again_makes_no_spot_of_talk_and_no_one_song_of_two() {
 
 #[test]
 fn a_spot_is_not_compared_and_the_error_says_so() {
-    let library = Library::temporary().unwrap();
-    let refused = files::similar(&library, &Subject::Song(library.add(Kind::Spot)), 5);
+    let (library, folder) = (Library::temporary().unwrap(), Folder::new());
+    let spot = register(&library, &[folder.wav("jingle", &song(1, 12.0))])[0];
+    let refused = files::similar(&library, &Subject::Song(spot), 5);
     assert!(matches!(refused, Err(FilesError::Spot(_))), "{refused:?}");
 }
 

@@ -2,7 +2,7 @@
 
 mod air;
 mod files;
-mod parts;
+mod revisions;
 mod storage;
 #[path = "../support/studio.rs"]
 mod studio;

@@ -5,7 +5,7 @@ use crate::studio::{Channel, part, song};
 use std::fs;
 use std::path::Path;
 use tunewatch::files;
-use tunewatch::library::{Library, LibraryError, LibraryOptions, Play};
+use tunewatch::library::{Library, LibraryError, LibraryOptions};
 use tunewatch::model::{HistoryFilter, Kind, Rating, SongFilter, SongId};
 
 fn open(path: &Path) -> Result<Library, LibraryError> {
@@ -41,7 +41,7 @@ fn what_was_learned_is_there_after_a_restart_and_in_a_backup() {
         ],
     );
     library.rate(SongId(1), Some(Rating::Liked)).unwrap();
-    library.forget(SongId(3)).unwrap();
+    library.correct().forget(SongId(3)).unwrap();
     library.backup(&copy).unwrap();
     assert!(matches!(
         library.backup(&copy),
@@ -52,7 +52,7 @@ fn what_was_learned_is_there_after_a_restart_and_in_a_backup() {
         .unwrap_err()
         .to_string();
     assert!(
-        error.contains("backup") && !error.contains("no/.tmp"),
+        error.contains("cannot write") && !error.contains("no/.tmp"),
         "{error}"
     );
     let titles = |library: &Library| -> Vec<_> {
@@ -130,7 +130,7 @@ fn the_cap_forgets_the_oldest_song_heard_once_and_nothing_of_the_users() {
     for seed in [2, 3, 4, 5, 5, 6, 7] {
         air(seed);
     }
-    library.rename(SongId(2), "Mine").unwrap();
+    library.correct().rename(SongId(2), "Mine").unwrap();
     library.rate(SongId(3), Some(Rating::Disliked)).unwrap();
     library.protect(SongId(4));
     air(8);
@@ -223,7 +223,10 @@ fn a_library_of_format_1_opens_whole() {
     assert_eq!(nearest[0].song, SongId(2));
     let votes = files::votes(&library, &clip, Default::default()).unwrap();
     assert!(!votes.is_empty() && votes.iter().all(|vote| vote.song == Some(SongId(2))));
-    assert_eq!(library.split(SongId(1)).unwrap(), [SongId(1), SongId(3)]);
+    assert_eq!(
+        library.correct().split(SongId(1), None).unwrap(),
+        [SongId(1), SongId(3)]
+    );
 }
 
 #[test]
@@ -244,77 +247,19 @@ fn a_library_full_of_files_still_learns_from_the_air() {
 }
 
 #[test]
-fn aliases_without_audio_are_capped_and_their_plays_still_count() {
-    let folder = Folder::new();
-    let path = folder.0.path().join("library");
-    let library = open(&path).unwrap();
-    let root = learn(&library, &[folder.wav("one", &song(1, 15.0))])[0];
-    for second in 0..50 {
-        let (alias, start) = (
-            library.add(Kind::Music),
-            jiff::Timestamp::from_second(second).unwrap(),
-        );
-        library.merge(root, alias);
-        let play = Play {
-            end: Some(start),
-            kind: Kind::Music,
-            song: Some(alias),
-            ..Play::gap("one".into(), start)
-        };
-        library.write_play(None, Some(play));
+fn a_channel_that_takes_a_removed_ones_name_keeps_its_own_history() {
+    let library = Library::temporary().unwrap();
+    let at = |second| jiff::Timestamp::from_second(second).unwrap();
+    for (name, second) in [("new", 0), ("old", 10)] {
+        library.begin_gap(library.channel(name), at(second));
     }
-    drop(library);
-
-    let library = open(&path).unwrap();
-    let detail = library.song_detail(root).unwrap();
-    assert_eq!(detail.row.aliases, Vec::from_iter((20..=51).map(SongId)));
-    let cluster = library.clusters(None).unwrap().remove(0);
-    assert_eq!(
-        [
-            detail.row.plays,
-            detail.channels[0].plays,
-            cluster.channels[0].plays
-        ],
-        [50; 3]
-    );
-    let history = library.history(&HistoryFilter::default()).unwrap().rows;
-    assert_eq!(
-        Vec::from_iter(history.iter().map(|row| row.song)),
-        [Some(root); 50]
-    );
-}
-
-#[test]
-fn an_id_with_no_play_and_no_audio_is_neither_listed_nor_counted() {
-    let library = Library::temporary().unwrap();
-    let (_, named) = (library.add(Kind::Music), library.add(Kind::Music));
-    library.rename(named, "Mine").unwrap();
     library.flush().unwrap();
-    assert_eq!((ids(&library), library.song_count()), (vec![named.0], 1));
-}
-
-#[test]
-fn a_renamed_channel_keeps_its_plays_whether_saved_or_not() {
-    let library = Library::temporary().unwrap();
-    let gap = |channel: &str| {
-        let start = jiff::Timestamp::UNIX_EPOCH;
-        library.write_play(
-            None,
-            Some(Play {
-                end: Some(start),
-                ..Play::gap(channel.into(), start)
-            }),
-        );
-    };
-    gap("old");
-    library.flush().unwrap();
-    gap("old");
-    library.rename_channel("old", "new");
-    gap("old");
+    library.rename_channel("old", "New");
+    library.begin_gap(library.channel("old"), at(20));
     let rows = library.history(&HistoryFilter::default()).unwrap().rows;
     assert_eq!(
         Vec::from_iter(rows.iter().map(|row| row.channel.as_str())),
-        ["new", "new", "old"]
+        ["New (removed)", "New", "old"]
     );
 }
 
@@ -322,8 +267,8 @@ fn a_renamed_channel_keeps_its_plays_whether_saved_or_not() {
 fn the_gap_of_a_removed_channel_ends() {
     let library = Library::temporary().unwrap();
     let hour_ago = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(1);
-    library.begin_gap("kept", hour_ago);
-    library.begin_gap("removed", hour_ago);
+    library.begin_gap(library.channel("kept"), hour_ago);
+    library.begin_gap(library.channel("removed"), hour_ago);
     library.end_gaps_but(&["kept"].into());
     let since = Some(jiff::Timestamp::now());
     let rows = library

@@ -64,6 +64,11 @@ impl Channel {
 
     pub fn outage(&mut self, seconds: i64) -> &mut Self {
         self.pipeline.interrupt();
+        self.wait(seconds)
+    }
+
+    /// Time passes, and the channel is not told.
+    pub fn wait(&mut self, seconds: i64) -> &mut Self {
         self.time += SignedDuration::from_secs(seconds);
         self
     }

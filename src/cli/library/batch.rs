@@ -23,6 +23,8 @@ type Item<T> = (PathBuf, Result<T, String>);
 pub struct Batch<T> {
     items: Vec<Item<T>>,
     json: bool,
+    /// All are asked for at once.
+    is_unbroken: bool,
 }
 
 #[derive(Serialize)]
@@ -59,7 +61,11 @@ impl Batch<OsString> {
             .iter()
             .flat_map(|argument| files_at(argument))
             .collect();
-        Self { items, json }
+        Self {
+            items,
+            json,
+            is_unbroken: false,
+        }
     }
 }
 
@@ -74,11 +80,26 @@ impl Batch<Subject> {
                     .extend(files_at(argument).map(|(path, file)| (path, file.map(Subject::File)))),
             }
         }
-        Self { items, json }
+        Self {
+            items,
+            json,
+            is_unbroken: false,
+        }
     }
 }
 
 impl<T: Clone> Batch<T> {
+    /// For files that follow each other, where none can be left out.
+    pub fn unbroken(self) -> Result<Self> {
+        match self.items.iter().find_map(|(_, item)| item.as_ref().err()) {
+            Some(error) => anyhow::bail!("{error}"),
+            None => Ok(Self {
+                is_unbroken: true,
+                ..self
+            }),
+        }
+    }
+
     pub fn has_several(&self) -> bool {
         self.items.len() > 1
     }
@@ -99,7 +120,11 @@ impl<T: Clone> Batch<T> {
         let (mut status, mut rest) = (ExitCode::SUCCESS, self.items.as_slice());
         while !rest.is_empty() {
             let group;
-            (group, rest) = rest.split_at(group_size(rest));
+            (group, rest) = rest.split_at(if self.is_unbroken {
+                rest.len()
+            } else {
+                group_size(rest)
+            });
             let wanted: Vec<T> = group
                 .iter()
                 .filter_map(|(_, item)| item.clone().ok())

@@ -2,7 +2,7 @@
 
 use super::{Session, clock, explain_if_empty};
 use crate::cli::output;
-use crate::model::{HistoryFilter, PlayRow};
+use crate::model::{HistoryFilter, Kind, PlayRow, SongId};
 use crate::protocol::request;
 use crate::text::spreadsheet_safe;
 use anyhow::Result;
@@ -20,6 +20,12 @@ pub struct Args {
     /// Only this channel, by its present name
     #[arg(long, value_name = "NAME")]
     channel: Option<String>,
+    /// Only rows of this kind
+    #[arg(long)]
+    kind: Option<Kind>,
+    /// Only the plays of this song
+    #[arg(long, value_name = "ID")]
+    song: Option<u32>,
     /// From then on: 12h, 2026-05-01, or an RFC 3339 time
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     since: Option<Timestamp>,
@@ -51,6 +57,8 @@ pub fn run(
     Args {
         words,
         channel,
+        kind,
+        song,
         since,
         until,
         csv,
@@ -60,6 +68,8 @@ pub fn run(
 ) -> Result<()> {
     let mut filter = HistoryFilter {
         channel,
+        kind,
+        song: song.map(SongId),
         since,
         until,
         text: words.join(" "),
@@ -182,7 +192,10 @@ mod tests {
     fn pages_neither_repeat_nor_skip_plays_that_start_together() {
         let library = Library::temporary().unwrap();
         for (number, second) in [1, 2, 2, 2, 2, 2, 3, 4, 4].into_iter().enumerate() {
-            library.begin_gap(&number.to_string(), Timestamp::from_second(second).unwrap());
+            library.begin_gap(
+                library.channel(&number.to_string()),
+                Timestamp::from_second(second).unwrap(),
+            );
         }
         let mut filter = HistoryFilter {
             limit: Some(2),
@@ -200,6 +213,7 @@ mod tests {
     #[test]
     fn a_title_cannot_become_a_formula() {
         let row = PlayRow {
+            play: 1,
             channel: "@home".into(),
             start: Timestamp::UNIX_EPOCH,
             seconds: 2.5,

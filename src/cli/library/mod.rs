@@ -9,7 +9,7 @@ pub use history::parse_time;
 
 use super::output;
 use super::session::Session;
-use crate::files::{Identified, Learned, SegmentRow, Similar};
+use crate::files::{Airtime, Identified, LearnOptions, Learned, SegmentRow, Similar};
 use crate::model::{SongId, Voter};
 use crate::protocol::request;
 use anyhow::Result;
@@ -29,9 +29,14 @@ pub enum Command {
         /// Take a file of over 20 minutes as one song too
         #[arg(long)]
         force: bool,
+        /// Register the files as adverts or idents. Their past and future airings get their titles
+        #[arg(long)]
+        spot: bool,
     },
     /// Cut recordings into music, talk, spots and silence, and learn their songs
-    #[command(after_help = "Example:\n  tunewatch scan monday.mp3 --json")]
+    #[command(
+        after_help = "Examples:\n  tunewatch scan monday.mp3 --json\n  tunewatch scan monday.mp3 --channel 'Harbour FM' --start '2026-05-04 06:00'"
+    )]
     Scan {
         /// Recordings, or folders of them, which are learned from in this order
         #[arg(required = true, value_name = "FILE")]
@@ -39,6 +44,20 @@ pub enum Command {
         /// Name what is known, and leave the library as it is
         #[arg(long)]
         no_learn: bool,
+        /// Enter the recordings in the history as this channel's air, one after another
+        #[arg(
+            long,
+            value_name = "NAME",
+            requires = "start",
+            conflicts_with = "no_learn"
+        )]
+        channel: Option<String>,
+        /// When the first recording began, such as '2026-05-04 06:00'
+        #[arg(long, value_name = "TIME", value_parser = parse_time, requires = "channel")]
+        start: Option<jiff::Timestamp>,
+        /// What the station sent as titles: an Audacity label file or a cue sheet
+        #[arg(long, value_name = "FILE", requires = "channel")]
+        titles: Option<PathBuf>,
         /// In place of the voter in the settings
         #[arg(long)]
         voter: Option<Voter>,
@@ -74,28 +93,56 @@ pub enum Command {
 
 pub fn run(command: Command, json: bool, session: &mut Session) -> Result<ExitCode> {
     match command {
-        Command::Learn { paths, force } => Batch::of_files(&paths, json).run(
-            |paths| session.call(request::Learn { paths, force }),
+        Command::Learn { paths, force, spot } => Batch::of_files(&paths, json).run(
+            |paths| {
+                session.call(request::Learn {
+                    paths,
+                    options: LearnOptions { force, spot },
+                })
+            },
             one_row(learned_line),
         ),
         Command::Scan {
             paths,
             no_learn,
+            channel,
+            start,
+            titles,
             voter,
-        } => Batch::of_files(&paths, json).run(
-            |paths| {
-                session.call(request::Scan {
-                    paths,
-                    learn: !no_learn,
-                    voter,
-                })
-            },
-            |source, rows| {
+        } => {
+            let batch = Batch::of_files(&paths, json);
+            let lines = |source: &str, rows: Vec<SegmentRow>| {
+                let line = |row| (segment_line(source, &row), row);
                 rows.into_iter()
-                    .map(|row| (row.clone(), segment_line(source, &row)))
+                    .map(line)
+                    .map(|(line, row)| (row, line))
                     .collect()
-            },
-        ),
+            };
+            let Some((channel, start)) = channel.zip(start) else {
+                let learn = !no_learn;
+                return batch.run(
+                    |paths| {
+                        session.call(request::Scan {
+                            paths,
+                            learn,
+                            voter,
+                        })
+                    },
+                    lines,
+                );
+            };
+            let airtime = airtime(&channel, start, titles.as_deref())?;
+            batch.unbroken()?.run(
+                |paths| {
+                    session.call(request::ScanAsAired {
+                        paths,
+                        airtime: airtime.clone(),
+                        voter,
+                    })
+                },
+                lines,
+            )
+        }
         Command::Identify { paths } => Batch::of_files(&paths, json).run(
             |paths| session.call(request::Identify(paths)),
             one_row(identified_line),
@@ -113,6 +160,37 @@ pub fn run(command: Command, json: bool, session: &mut Session) -> Result<ExitCo
         Command::Songs(command) => songs::run(command, json, session).map(|()| ExitCode::SUCCESS),
         Command::History(args) => history::run(args, json, session).map(|()| ExitCode::SUCCESS),
     }
+}
+
+fn airtime(
+    channel: &str,
+    start: jiff::Timestamp,
+    titles: Option<&std::path::Path>,
+) -> Result<Airtime> {
+    let channel = crate::text::clean(channel);
+    anyhow::ensure!(!channel.is_empty(), "the channel's name is empty");
+    anyhow::ensure!(
+        start <= jiff::Timestamp::now(),
+        "{start} has not come yet. Give the time at which the recording began"
+    );
+    let labels = titles
+        .map(crate::source::labels::read)
+        .transpose()?
+        .unwrap_or_default();
+    let mut titles = Vec::new();
+    for (place, label) in labels.iter().enumerate() {
+        titles.push((label.start, label.text.clone()));
+        // A label that ends well before the next one starts leaves no title in force.
+        let next = labels.get(place + 1).map_or(f64::MAX, |next| next.start);
+        if label.end > label.start && label.end + 1.0 < next {
+            titles.push((label.end, String::new()));
+        }
+    }
+    Ok(Airtime {
+        channel,
+        start,
+        titles,
+    })
 }
 
 fn learned_line(source: &str, learned: &Learned) -> String {

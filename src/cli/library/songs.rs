@@ -2,7 +2,7 @@
 
 use super::{Session, clock, explain_if_empty, name};
 use crate::cli::output;
-use crate::model::{ClusterId, Rating, SongFilter, SongId, SongOrder, SongRow};
+use crate::model::{ClusterId, Kind, Rating, SongFilter, SongId, SongOrder, SongRow};
 use crate::protocol::request;
 use anyhow::{Result, bail};
 use std::io::{self, IsTerminal, Write};
@@ -36,8 +36,37 @@ pub enum Command {
         /// The new title
         title: String,
     },
-    /// Undo every merge into a song, for good
+    /// Say that two songs are one. The older id lives on
+    #[command(after_help = "Example:\n  tunewatch merge 42 57")]
+    Merge {
+        /// An id from `tunewatch songs`
+        song: u32,
+        /// The other id
+        other: u32,
+    },
+    /// Undo the merges into a song, or cut it in two. The air never joins the parts again
+    #[command(after_help = "Examples:\n  tunewatch split 42\n  tunewatch split 42 --at 3:25")]
     Split {
+        /// An id from `tunewatch songs`
+        song: u32,
+        /// Only this part, from those that `tunewatch why` lists
+        part: Option<u32>,
+        /// Cut it here instead, in seconds or minutes:seconds from its start
+        #[arg(long, value_name = "TIME", value_parser = parse_place, conflicts_with = "part")]
+        at: Option<f64>,
+    },
+    /// Say whether a song is music or a spot, for its past and future airings
+    #[command(after_help = "Example:\n  tunewatch mark 42 spot")]
+    Mark {
+        /// An id from `tunewatch songs`
+        song: u32,
+        /// What it is
+        kind: Marking,
+    },
+    /// Take back your latest merge, split, mark or rename
+    Undo,
+    /// Show a song's airings, and the reasons for its merges, its kind and its title
+    Why {
         /// An id from `tunewatch songs`
         song: u32,
     },
@@ -51,6 +80,26 @@ pub enum Command {
     },
     /// List the groups that the songs have formed
     Clusters,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Marking {
+    /// A song
+    Music,
+    /// An advert or an ident
+    Spot,
+}
+
+fn parse_place(text: &str) -> Result<f64, String> {
+    let part = |part: &str| {
+        part.parse::<f64>()
+            .ok()
+            .filter(|part| (0.0..1e6).contains(part))
+    };
+    let seconds = text
+        .split(':')
+        .try_fold(0.0, |sum, next| Some(60.0 * sum + part(next)?));
+    seconds.ok_or_else(|| "write it like 205 or 3:25".to_owned())
 }
 
 pub fn run(command: Command, json: bool, session: &mut Session) -> Result<()> {
@@ -84,8 +133,43 @@ pub fn run(command: Command, json: bool, session: &mut Session) -> Result<()> {
                 json,
             )
         }
-        Command::Split { song } => {
-            print(&session.call(request::SplitSong(SongId(song)))?.songs, json)
+        Command::Merge { song, other } => print(
+            &session
+                .call(request::MergeSongs([song, other].map(SongId)))?
+                .songs,
+            json,
+        ),
+        Command::Split { song, part, at } => {
+            let (song, part) = (SongId(song), part.map(SongId));
+            let edited = match at {
+                Some(seconds) => session.call(request::CutSong { song, seconds })?,
+                None => session.call(request::SplitSong { song, part })?,
+            };
+            print(&edited.songs, json)
+        }
+        Command::Mark { song, kind } => {
+            let (song, kind) = match kind {
+                Marking::Music => (SongId(song), Kind::Music),
+                Marking::Spot => (SongId(song), Kind::Spot),
+            };
+            print(&session.call(request::MarkSong { song, kind })?.songs, json)
+        }
+        Command::Undo => {
+            let edited = session.call(request::Undo)?;
+            if !json {
+                output::line(edited.note)?;
+            }
+            print(&edited.songs, json)
+        }
+        Command::Why { song } => {
+            let why = session.call(request::Why(SongId(song)))?;
+            Ok(match json {
+                true => output::json_line(&why),
+                false => why
+                    .lines(&jiff::tz::TimeZone::system())
+                    .iter()
+                    .try_for_each(output::line),
+            }?)
         }
         Command::Forget { song, yes } => {
             let row = session.call(request::Song(SongId(song)))?.row;

@@ -78,10 +78,11 @@ impl Connector {
             learn: true,
             history: Some(channel.entry.name.clone()),
         };
-        let pipeline = Pipeline::new(self.store.library.clone(), options);
+        let mut pipeline = Pipeline::new(self.store.library.clone(), options);
         let buffer = if channel.entry.is_stream() {
             self.pool.station()
         } else {
+            pipeline.keep_talk_private();
             self.pool.input()
         };
         let observers: Vec<Box<dyn Observer>> = vec![Box::new(buffer.clone())];

@@ -10,7 +10,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 pub fn learn(library: &Library, request: request::Learn) -> Result<Each<Learned>> {
-    let learned = files::learn(library, &paths(request.paths), request.force);
+    let learned = files::learn(library, &paths(request.paths), request.options);
     library.flush()?;
     Ok(each(learned))
 }
@@ -18,6 +18,16 @@ pub fn learn(library: &Library, request: request::Learn) -> Result<Each<Learned>
 pub fn scan(store: &Store, request: request::Scan) -> Result<Each<Vec<SegmentRow>>> {
     let voter = request.voter.unwrap_or(store.voter);
     let rows = files::scan(&store.library, &paths(request.paths), voter, request.learn);
+    store.library.flush()?;
+    Ok(each(rows))
+}
+
+pub fn scan_as_aired(
+    store: &Store,
+    request: request::ScanAsAired,
+) -> Result<Each<Vec<SegmentRow>>> {
+    let (voter, paths) = (request.voter.unwrap_or(store.voter), paths(request.paths));
+    let rows = files::scan_as_aired(&store.library, &paths, voter, &request.airtime)?;
     store.library.flush()?;
     Ok(each(rows))
 }

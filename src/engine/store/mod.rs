@@ -54,7 +54,12 @@ impl Store {
             Stored::Map(it) => it.answer(|it| Ok(library.map(it.0))),
 
             Stored::RenameSong(it) => it.answer(|it| songs::rename(library, it.song, &it.title)),
-            Stored::SplitSong(it) => it.answer(|it| songs::split(library, it.0)),
+            Stored::SplitSong(it) => it.answer(|it| songs::split(library, it.song, it.part)),
+            Stored::CutSong(it) => it.answer(|it| songs::cut(library, it.song, it.seconds)),
+            Stored::MergeSongs(it) => it.answer(|it| songs::merge(library, it.0)),
+            Stored::MarkSong(it) => it.answer(|it| songs::mark(library, it.song, it.kind)),
+            Stored::Undo(it) => it.answer(|_| songs::undo(library)),
+            Stored::Why(it) => it.answer(|it| Ok(crate::library::why(library, it.0)?)),
             Stored::ForgetSong(it) => it.answer(|it| songs::forget(self, it.0)),
 
             Stored::History(it) => it.answer(|it| Ok(library.history(&it.0)?)),
@@ -64,6 +69,7 @@ impl Store {
 
             Stored::Learn(it) => it.answer(|it| files::learn(library, it)),
             Stored::Scan(it) => it.answer(|it| files::scan(self, it)),
+            Stored::ScanAsAired(it) => it.answer(|it| files::scan_as_aired(self, it)),
             Stored::Identify(it) => it.answer(|it| Ok(files::identify(library, it))),
             Stored::Similar(it) => it.answer(|it| Ok(files::similar(library, it))),
             Stored::Votes(it) => it.answer(|it| files::votes(self, it)),

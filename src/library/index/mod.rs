@@ -22,5 +22,7 @@ pub use recordings::{Extent, MemoryRecordings, Recordings};
 pub use tracker::Lock;
 
 /// Names a run of codes: a song, a spot, or a stretch of a live channel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub struct RecordingId(pub u32);

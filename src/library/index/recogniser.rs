@@ -1,6 +1,6 @@
 //! One channel's search: hard at first, lighter after long failure, and rare while locked.
 
-use super::alignment::{Run, Stretch, evidence, fit, frames_of};
+use super::alignment::{Alignment, Run, Stretch, evidence, fit, frames_of};
 use super::search::{Candidate, Effort, candidates};
 use super::tracker::{Lock, Tracker};
 use super::{RecordingId, Recordings};
@@ -42,6 +42,9 @@ const LEAST_NEW_FRAMES: u64 = frames_in(1.5);
 const OPENING_CODES: usize = 12;
 const OPENING_FAVOUR: f32 = 1.3;
 
+/// No advert is longer.
+const RIVALLED_FRAMES: u64 = frames_in(65.0);
+
 /// Says which recording a channel is playing.
 #[derive(Default)]
 pub struct Recogniser {
@@ -51,6 +54,7 @@ pub struct Recogniser {
     frames_since_waking: u64,
     /// Where the last closed lock ended.
     explained_until: u64,
+    rivals: Vec<Lock>,
 }
 
 struct Confirmed {
@@ -87,6 +91,7 @@ impl Recogniser {
             let exists = recordings.index().contains(id);
             if !exists || skip(id) || !tracker.advance(&self.probes, recordings) {
                 closed = self.close();
+                self.find_rivals(closed.as_ref(), recordings, &skip);
             }
         }
         if let Some(found) = self.search(recordings, &skip) {
@@ -98,6 +103,11 @@ impl Recogniser {
 
     pub fn lock(&self) -> Option<&Lock> {
         self.tracker.as_ref().map(Tracker::lock)
+    }
+
+    /// Other recordings that matched the end of the lock that closed last.
+    pub fn take_rivals(&mut self) -> Vec<Lock> {
+        std::mem::take(&mut self.rivals)
     }
 
     /// Something new may have begun: search eagerly again.
@@ -119,6 +129,48 @@ impl Recogniser {
         let lock = self.tracker.take()?.close();
         self.explained_until = lock.frames.end;
         Some(lock)
+    }
+
+    /// Adverts share beds and scripts, so a short lock may have been on the wrong one all along.
+    fn find_rivals(
+        &mut self,
+        closed: Option<&Lock>,
+        recordings: &impl Recordings,
+        skip: &dyn Fn(RecordingId) -> bool,
+    ) {
+        let Some(closed) =
+            closed.filter(|lock| lock.frames.end - lock.frames.start <= RIVALLED_FRAMES)
+        else {
+            return;
+        };
+        let (probes, first) = (&self.probes[..], frames_of(&self.probes).start);
+        let end = (closed.frames.end.saturating_sub(first) as usize).min(probes.len());
+        let asked = end.saturating_sub(4 * STEP_FRAMES)..end;
+        let found = candidates(&recordings.index(), probes, asked, EAGER, skip);
+        let rival = |Candidate {
+                         recording,
+                         alignment,
+                         ..
+                     }| {
+            let own = Alignment {
+                heard: closed.frames.end as f64,
+                recorded: closed.recording_frame_at(closed.frames.end),
+                speed: closed.speed,
+            };
+            if recording == closed.recording && own.meets(alignment) {
+                return None;
+            }
+            let stretch = Stretch::around(recordings, recording, alignment, probes)?;
+            let run = fit(&stretch, alignment, probes);
+            let is_sure = run.compared >= LEAST_CODES
+                && run.agreement() >= LEAST_AGREEMENT
+                && evidence(&stretch, &run, probes) >= LEAST_EVIDENCE;
+            // A repeat within the same song is no rival.
+            let is_better = recording != closed.recording
+                || run.frames().end >= closed.frames.end + LEAST_NEW_FRAMES;
+            (is_sure && is_better).then(|| Tracker::new(recording, stretch, run).close())
+        };
+        self.rivals = found.into_iter().filter_map(rival).collect();
     }
 
     fn effort(&self) -> Option<Effort> {

@@ -1,38 +1,51 @@
 //! Changes that wait to be written, and their one transaction.
 
-use super::columns::{Millis, write_song};
+use super::columns::{Json, Millis, write_song};
 use crate::analysis::recognition::Code;
 use crate::library::catalogue::Change;
+use crate::library::channels::{Channel, ChannelKey};
+use crate::library::index::{RecordingId, stored_keys};
+use crate::library::ledger::{PAGE_FRAMES, Page, PageKey};
 use crate::library::play::{Play, PlayId};
-use crate::library::song::FIRST_POOL_ID;
-use crate::model::SongId;
+use crate::library::recordings::Recording;
+use crate::model::{Kind, SongId};
 use jiff::Timestamp;
 use rusqlite::types::Value;
-use rusqlite::{Connection, params};
+use rusqlite::{Connection, ToSql, params};
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 /// Stored alerts past this many are dropped, oldest first.
 const MOST_EVENTS: usize = 10_000;
+/// A page that holds no first airing is kept for so many days. Its rows then stay as they are.
+const DAYS_OF_EVIDENCE: i64 = 30;
 // What may pile up in memory while the disk is full: about 35 MB and 20 MB.
-const MOST_WAITING_RECORDINGS: usize = 1000;
+const MOST_WAITING_RECORDINGS: usize = 3000;
 const MOST_WAITING_ROWS: usize = 100_000;
 
-/// A song's acoustic data, ready for its columns.
-pub struct Recording {
+/// A song's sound and timbre, ready for their columns.
+pub struct StoredProfile {
     pub sound: Option<Vec<u8>>,
     pub timbre: Vec<u8>,
-    pub keys: Vec<u8>,
-    pub codes: Vec<Code>,
+}
+
+/// What must stay readable until it is written.
+#[derive(Clone, Default)]
+pub struct Unsaved {
+    pub profiles: BTreeMap<SongId, Option<Arc<StoredProfile>>>,
+    pub codes: BTreeMap<RecordingId, Option<Arc<[Code]>>>,
+    pub pages: BTreeMap<PageKey, Arc<Page>>,
 }
 
 /// Later changes to a row replace earlier ones, and `None` deletes it.
 #[derive(Default)]
 pub struct Batch {
     pub songs: BTreeMap<SongId, Change>,
-    pub recordings: BTreeMap<SongId, Option<Arc<Recording>>>,
-    /// Old and new names of channels, for the plays that are written already.
-    renames: Vec<(String, String)>,
+    pub recordings: BTreeMap<RecordingId, Option<Recording>>,
+    pub unsaved: Unsaved,
+    pub channels: BTreeMap<ChannelKey, Channel>,
+    /// The new kinds of songs, for their plays that are written already.
+    kinds: BTreeMap<SongId, Kind>,
     pub plays: BTreeMap<PlayId, Option<Play>>,
     pub events: VecDeque<(Timestamp, String)>,
     pub state: BTreeMap<&'static str, Value>,
@@ -42,26 +55,35 @@ impl Batch {
     pub fn is_empty(&self) -> bool {
         self.songs.is_empty()
             && self.recordings.is_empty()
-            && self.renames.is_empty()
+            && self.unsaved.profiles.is_empty()
+            && self.unsaved.codes.is_empty()
+            && self.unsaved.pages.is_empty()
+            && self.channels.is_empty()
+            && self.kinds.is_empty()
             && self.plays.is_empty()
             && self.events.is_empty()
             && self.state.is_empty()
     }
 
-    /// Moves a channel's plays, written or waiting, to a new name.
-    pub fn rename_channel(&mut self, old: &str, new: &str) {
-        for play in self.plays.values_mut().flatten() {
-            play.rename_channel(old, new);
+    /// Gives a song's plays, written or waiting, its new kind.
+    pub fn set_kind(&mut self, song: SongId, kind: Kind) {
+        let plays = self.plays.values_mut().flatten();
+        for play in plays.filter(|play| play.song == Some(song)) {
+            play.kind = kind;
         }
-        self.renames.push((old.to_owned(), new.to_owned()));
+        self.kinds.insert(song, kind);
     }
 
     /// Takes on the changes that came after these.
     pub fn append(&mut self, mut later: Self) {
         self.songs.append(&mut later.songs);
         self.recordings.append(&mut later.recordings);
-        for (old, new) in &later.renames {
-            self.rename_channel(old, new);
+        self.unsaved.profiles.append(&mut later.unsaved.profiles);
+        self.unsaved.codes.append(&mut later.unsaved.codes);
+        self.unsaved.pages.append(&mut later.unsaved.pages);
+        self.channels.append(&mut later.channels);
+        for (song, kind) in later.kinds {
+            self.set_kind(song, kind);
         }
         self.plays.append(&mut later.plays);
         self.events.append(&mut later.events);
@@ -77,12 +99,18 @@ impl Batch {
         }
         keep_newest(&mut self.songs, MOST_WAITING_ROWS);
         keep_newest(&mut self.recordings, MOST_WAITING_ROWS);
+        keep_newest(&mut self.unsaved.codes, MOST_WAITING_ROWS);
+        keep_newest(&mut self.unsaved.profiles, MOST_WAITING_ROWS / 10);
+        keep_newest(&mut self.unsaved.pages, MOST_WAITING_ROWS / 10);
         // Deletions take no room, and pooled talk goes before any song.
-        let held = self.recordings.iter().filter(|(_, held)| held.is_some());
-        let mut held: Vec<SongId> = held.map(|(&id, _)| id).collect();
-        held.sort_by_key(|&id| id < FIRST_POOL_ID);
+        let held = self.unsaved.codes.iter().filter(|(_, held)| held.is_some());
+        let mut held: Vec<RecordingId> = held.map(|(&id, _)| id).collect();
+        held.sort_by_key(|id| {
+            let recording = self.recordings.get(id).and_then(Option::as_ref);
+            recording.is_some_and(|recording| !recording.songs.is_empty())
+        });
         for id in held.iter().rev().skip(MOST_WAITING_RECORDINGS) {
-            self.recordings.remove(id);
+            self.unsaved.codes.remove(id);
         }
         keep_newest(&mut self.plays, MOST_WAITING_ROWS);
         self.events
@@ -91,47 +119,114 @@ impl Batch {
 
     pub fn write(&self, connection: &mut Connection) -> rusqlite::Result<()> {
         let db = connection.transaction()?;
-        let run = |sql: &str, values: &[&dyn rusqlite::ToSql]| {
-            db.prepare_cached(sql)?.execute(values).map(drop)
-        };
+        self.write_songs(&db)?;
+        self.write_evidence(&db)?;
+        self.write_history(&db)?;
+        for (name, value) in &self.state {
+            run(&db, "REPLACE INTO state VALUES (?,?)", params![name, value])?;
+        }
+        db.commit()
+    }
+
+    fn write_songs(&self, db: &Connection) -> rusqlite::Result<()> {
         for (id, change) in &self.songs {
             match change {
-                Change::Write(song) => write_song(&db, *id, song, false)?,
-                Change::Retire(song) => write_song(&db, *id, song, true)?,
-                Change::Delete => run("DELETE FROM songs WHERE id = ?", params![id])?,
+                Change::Write(song) => write_song(db, *id, song, false)?,
+                Change::Retire(song) => write_song(db, *id, song, true)?,
+                Change::Delete => run(db, "DELETE FROM songs WHERE id = ?", params![id])?,
             }
         }
+        for (id, profile) in &self.unsaved.profiles {
+            match profile {
+                Some(own) => run(
+                    db,
+                    "REPLACE INTO profiles VALUES (?,?,?)",
+                    params![id, own.sound, own.timbre],
+                )?,
+                None => run(db, "DELETE FROM profiles WHERE song = ?", params![id])?,
+            }
+        }
+        Ok(())
+    }
+
+    fn write_evidence(&self, db: &Connection) -> rusqlite::Result<()> {
+        let today = Timestamp::now().as_second() / 86_400;
         for (id, recording) in &self.recordings {
-            if let Some(recording) = recording {
-                let Recording {
-                    sound,
-                    timbre,
-                    keys,
-                    codes,
-                } = &**recording;
-                let codes: &[u8] = bytemuck::cast_slice(codes);
+            let Some(Recording { place, songs }) = recording else {
+                // Its pages may now have no reason to stay.
+                let sql = "UPDATE pages SET day = ?2
+                    WHERE day IS NULL AND tape = (SELECT tape FROM recordings WHERE id = ?1)
+                    AND abs(number - (SELECT start FROM recordings WHERE id = ?1) / ?3) <= 3";
+                run(db, sql, params![id, today, PAGE_FRAMES as i64])?;
+                run(db, "DELETE FROM recordings WHERE id = ?", params![id])?;
+                continue;
+            };
+            let (start, end) = (place.frames.start as i64, place.frames.end as i64);
+            run(
+                db,
+                "REPLACE INTO recordings VALUES (?,?,?,?,?)",
+                params![id, place.tape, start, end, Json(songs)],
+            )?;
+        }
+        for (id, codes) in &self.unsaved.codes {
+            if let Some(codes) = codes {
+                let bytes: &[u8] = bytemuck::cast_slice(codes);
                 run(
-                    "REPLACE INTO profiles VALUES (?,?,?,?)",
-                    params![id, sound, timbre, keys],
+                    db,
+                    "REPLACE INTO keys VALUES (?,?)",
+                    params![id, stored_keys(codes)],
                 )?;
-                run("REPLACE INTO codes VALUES (?,?)", params![id, codes])?;
+                run(db, "REPLACE INTO codes VALUES (?,?)", params![id, bytes])?;
             } else {
-                run("DELETE FROM profiles WHERE song = ?", params![id])?;
-                run("DELETE FROM codes WHERE song = ?", params![id])?;
+                run(db, "DELETE FROM keys WHERE recording = ?", params![id])?;
+                run(db, "DELETE FROM codes WHERE recording = ?", params![id])?;
             }
         }
-        for (old, new) in &self.renames {
+        for (key, page) in &self.unsaved.pages {
+            let sql = "INSERT INTO pages VALUES (?1,?2,?3,?4) ON CONFLICT DO UPDATE SET json = ?4";
             run(
-                "UPDATE plays SET channel = ? WHERE channel = ?",
-                params![new, old],
+                db,
+                sql,
+                params![key.tape, key.number as i64, today, Json(&**page)],
             )?;
+        }
+        if !self.unsaved.pages.is_empty() {
+            // A row lasts up to three pages, so those around a recording stay with it.
+            let keep = "UPDATE pages SET day = NULL WHERE day < ?1 AND EXISTS (
+                SELECT 1 FROM recordings WHERE recordings.tape = pages.tape
+                AND start BETWEEN (number - 3) * ?2 AND (number + 4) * ?2)";
+            run(
+                db,
+                keep,
+                params![today - DAYS_OF_EVIDENCE, PAGE_FRAMES as i64],
+            )?;
+            run(
+                db,
+                "DELETE FROM pages WHERE day < ?",
+                params![today - DAYS_OF_EVIDENCE],
+            )?;
+        }
+        Ok(())
+    }
+
+    fn write_history(&self, db: &Connection) -> rusqlite::Result<()> {
+        for (key, channel) in &self.channels {
+            let sql = "INSERT INTO channels (id, name, habits) VALUES (?1,?2,?3)
+                ON CONFLICT DO UPDATE SET name = ?2, habits = ?3";
+            run(db, sql, params![key, channel.name, Json(&channel.habits)])?;
+        }
+        for (song, kind) in &self.kinds {
+            let sql = "UPDATE plays SET kind = ?2
+                WHERE song IN (SELECT ?1 UNION SELECT id FROM songs WHERE merged_into = ?1 AND retired)";
+            run(db, sql, params![song, kind])?;
         }
         for (id, play) in &self.plays {
             match play {
                 Some(play) => run(
+                    db,
                     "REPLACE INTO plays VALUES (?,?,?,?,?,?,?,?)",
                     params![
-                        id.0,
+                        id,
                         play.channel,
                         Millis(play.start),
                         play.end.map(Millis),
@@ -141,64 +236,75 @@ impl Batch {
                         play.resumes
                     ],
                 )?,
-                None => run("DELETE FROM plays WHERE id = ?", params![id.0])?,
+                None => run(db, "DELETE FROM plays WHERE id = ?", params![id])?,
             }
         }
         for (time, json) in &self.events {
             run(
+                db,
                 "INSERT INTO events (time, json) VALUES (?,?)",
                 params![Millis(*time), json],
             )?;
             run(
+                db,
                 "DELETE FROM events WHERE id <= last_insert_rowid() - ?",
                 params![MOST_EVENTS as i64],
             )?;
         }
-        for (name, value) in &self.state {
-            run("REPLACE INTO state VALUES (?,?)", params![name, value])?;
-        }
-        db.commit()
+        Ok(())
     }
+}
+
+fn run(db: &Connection, sql: &str, values: &[&dyn ToSql]) -> rusqlite::Result<()> {
+    db.prepare_cached(sql)?.execute(values).map(drop)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::identity::{Frames, Place, TapeId};
 
     #[test]
-    fn a_rename_reaches_the_plays_of_a_batch_that_failed() {
-        let gap = |channel: &str| Some(Play::gap(channel.into(), Timestamp::UNIX_EPOCH));
+    fn a_new_kind_reaches_the_plays_of_a_batch_that_failed() {
+        let play = |kind| {
+            let gap = Play::gap(ChannelKey(1), Timestamp::UNIX_EPOCH);
+            Some(Play {
+                kind,
+                song: Some(SongId(1)),
+                ..gap
+            })
+        };
         let (mut failed, mut later) = (Batch::default(), Batch::default());
-        failed.plays.insert(PlayId(1), gap("old"));
-        later.rename_channel("old", "new");
-        later.plays.insert(PlayId(2), gap("old"));
+        failed.plays.insert(PlayId(1), play(Kind::Music));
+        later.set_kind(SongId(1), Kind::Spot);
         failed.append(later);
-        assert_eq!(
-            Vec::from_iter(failed.plays.into_values()),
-            [gap("new"), gap("old")]
-        );
-        assert_eq!(failed.renames, [("old".into(), "new".into())]);
+        assert_eq!(failed.plays[&PlayId(1)], play(Kind::Spot));
     }
 
     #[test]
     fn a_full_disk_costs_pooled_talk_before_songs_or_deletions() {
-        let recording = Arc::new(Recording {
-            sound: None,
-            timbre: Vec::new(),
-            keys: Vec::new(),
-            codes: Vec::new(),
-        });
-        let talk = (0..MOST_WAITING_RECORDINGS as u32).map(|n| SongId(FIRST_POOL_ID.0 + n));
-        let (deleted, song) = (SongId(1), SongId(2));
+        let (deleted, song, talk) = (
+            RecordingId(1),
+            RecordingId(2),
+            3..3 + MOST_WAITING_RECORDINGS as u32,
+        );
         let mut batch = Batch::default();
-        batch.recordings.insert(deleted, None);
-        for id in talk.chain([song]) {
-            batch.recordings.insert(id, Some(recording.clone()));
+        batch.unsaved.codes.insert(deleted, None);
+        for id in talk.map(RecordingId).chain([song]) {
+            let place = Place {
+                tape: TapeId(1),
+                frames: Frames::default(),
+            };
+            let songs = (id == song).then_some(SongId(1)).into_iter().collect();
+            batch
+                .recordings
+                .insert(id, Some(Recording { place, songs }));
+            batch.unsaved.codes.insert(id, Some(Arc::default()));
         }
         batch.shed();
-        assert_eq!(batch.recordings.len(), MOST_WAITING_RECORDINGS + 1);
-        assert!(batch.recordings.contains_key(&deleted));
-        assert!(batch.recordings.contains_key(&song));
-        assert!(!batch.recordings.contains_key(&FIRST_POOL_ID));
+        let kept = &batch.unsaved.codes;
+        assert_eq!(kept.len(), MOST_WAITING_RECORDINGS + 1);
+        assert!(kept.contains_key(&deleted) && kept.contains_key(&song));
+        assert!(!kept.contains_key(&RecordingId(3)));
     }
 }

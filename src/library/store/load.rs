@@ -1,17 +1,25 @@
 //! What is read once, at the start.
 
-use super::columns::{Millis, optional_time, read_song};
+use super::columns::{Json, Millis, optional_place, optional_time, read_song};
 use super::state;
+use crate::library::channels::{Channel, ChannelKey};
+use crate::library::index::RecordingId;
+use crate::library::ledger::Undo;
 use crate::library::play::{Play, PlayId};
+use crate::library::recordings::Recording;
 use crate::library::song::Song;
 use crate::model::SongId;
 use jiff::Timestamp;
 use rusqlite::types::FromSql;
 use rusqlite::{Connection, OptionalExtension};
+use std::collections::{BTreeMap, VecDeque};
 
 pub struct Loaded {
     pub songs: Vec<(SongId, Song)>,
     pub last_song_id: u32,
+    pub last_recording_id: u32,
+    pub channels: BTreeMap<ChannelKey, Channel>,
+    pub corrections: VecDeque<Undo>,
     pub last_play_id: i64,
     pub open_plays: Vec<(PlayId, Play)>,
     /// The last moment at which a channel was known to be watched.
@@ -33,9 +41,18 @@ pub fn all(db: &Connection) -> rusqlite::Result<Loaded> {
             announced: row.get(6)?,
             resumes: row.get(7)?,
         };
-        Ok((PlayId(row.get(0)?), play))
+        Ok((row.get(0)?, play))
     })?;
+    let mut channels = db.prepare("SELECT id, name, habits FROM channels")?;
+    let channels = channels.query_map([], |row| {
+        let habits = row.get::<_, Option<Json<_>>>(2)?.map(|json| json.0);
+        Ok((row.get(0)?, Channel::new(row.get(1)?, habits)))
+    })?;
+    let corrections: Option<Json<_>> = value(db, state::CORRECTIONS)?;
     Ok(Loaded {
+        last_recording_id: value(db, state::LAST_RECORDING_ID)?.unwrap_or(0),
+        channels: channels.collect::<Result<_, _>>()?,
+        corrections: corrections.map(|json| json.0).unwrap_or_default(),
         songs: songs.query_map([], read_song)?.collect::<Result<_, _>>()?,
         last_song_id: value(db, state::LAST_SONG_ID)?.unwrap_or(0),
         last_play_id: db.query_row("SELECT coalesce(max(id), 0) FROM plays", [], |row| {
@@ -55,29 +72,38 @@ fn value<T: FromSql>(db: &Connection, name: &str) -> rusqlite::Result<Option<T>>
     .optional()
 }
 
-/// A song's acoustic data but for its codes, borrowed from the row.
-pub struct Profile<'a> {
-    pub sound: Option<&'a [u8]>,
-    pub timbre: &'a [u8],
-    pub keys: &'a [u8],
-}
-
-pub fn profile<'a>(row: &'a rusqlite::Row) -> rusqlite::Result<Profile<'a>> {
-    Ok(Profile {
-        sound: row.get_ref("sound")?.as_blob_or_null()?,
-        timbre: row.get_ref("timbre")?.as_blob()?,
-        keys: row.get_ref("keys")?.as_blob()?,
-    })
-}
-
+/// Calls `each` with every profile's song, sound and timbre.
 pub fn each_profile(
     db: &Connection,
-    mut each: impl FnMut(SongId, Profile),
+    mut each: impl FnMut(SongId, Option<&[u8]>, &[u8]),
 ) -> rusqlite::Result<()> {
-    let mut statement = db.prepare("SELECT * FROM profiles")?;
+    let mut statement = db.prepare("SELECT song, sound, timbre FROM profiles")?;
     let mut rows = statement.query([])?;
     while let Some(row) = rows.next()? {
-        each(row.get(0)?, profile(row)?);
+        let sound = row.get_ref(1)?.as_blob_or_null()?;
+        each(row.get(0)?, sound, row.get_ref(2)?.as_blob()?);
+    }
+    Ok(())
+}
+
+pub fn recordings(db: &Connection) -> rusqlite::Result<Vec<(RecordingId, Recording)>> {
+    let mut statement = db.prepare("SELECT id, tape, start, end, songs FROM recordings")?;
+    let rows = statement.query_map([], |row| {
+        let place = optional_place(row, 1)?.ok_or(rusqlite::Error::InvalidQuery)?;
+        let Json(songs) = row.get(4)?;
+        Ok((row.get(0)?, Recording { place, songs }))
+    })?;
+    rows.collect()
+}
+
+pub fn each_keys(
+    db: &Connection,
+    mut each: impl FnMut(RecordingId, &[u8]),
+) -> rusqlite::Result<()> {
+    let mut statement = db.prepare("SELECT recording, keys FROM keys")?;
+    let mut rows = statement.query([])?;
+    while let Some(row) = rows.next()? {
+        each(row.get(0)?, row.get_ref(1)?.as_blob()?);
     }
     Ok(())
 }

@@ -14,17 +14,20 @@ pub mod plays;
 mod schema;
 pub mod search;
 
-pub use batch::{Batch, Recording};
+pub use batch::{Batch, StoredProfile};
 pub use draft::Draft;
 pub use file::{files_of, is_outdated, marks_of};
 
 use super::error::LibraryError;
+use super::index::RecordingId;
+use super::ledger::{Page, PageKey};
 use crate::analysis::recognition::Code;
 use crate::model::{Marks, SongId};
+use batch::Unsaved;
+use columns::Json;
 use connections::{Connections, Place};
 use parking_lot::{Mutex, MutexGuard};
 use rusqlite::{Connection, OptionalExtension, Row};
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -32,6 +35,8 @@ use std::sync::Arc;
 /// Names in the `state` table.
 pub mod state {
     pub const LAST_SONG_ID: &str = "last song id";
+    pub const LAST_RECORDING_ID: &str = "last recording id";
+    pub const CORRECTIONS: &str = "corrections";
     pub const MARKS: &str = "marks";
     pub const ALIVE: &str = "alive";
     pub const SPACE: &str = "space";
@@ -39,7 +44,6 @@ pub mod state {
 }
 
 type Writer = (Connection, Place);
-type Recordings = BTreeMap<SongId, Option<Arc<Recording>>>;
 
 pub struct Store {
     path: PathBuf,
@@ -49,8 +53,8 @@ pub struct Store {
     writer: Mutex<Writer>,
     marks: Marks,
     waiting: Mutex<Batch>,
-    /// The recordings of the batch that is being written, which must stay readable.
-    in_flight: Mutex<Recordings>,
+    /// Of the batch that is being written.
+    in_flight: Mutex<Unsaved>,
     failure: Mutex<Option<String>>,
     /// The latest mishap that was put right, until it has been told.
     notice: Mutex<Option<String>>,
@@ -89,15 +93,22 @@ impl Store {
         self.waiting.lock()
     }
 
-    /// Writes what waits, after `complete` has added to it. What fails waits for the next try.
-    pub fn flush(&self, complete: impl FnOnce(&mut Batch)) -> Result<(), LibraryError> {
+    /// Writes what waits, after `complete` has added to it while holding `still`. What fails
+    /// waits for the next try.
+    pub fn flush<T>(
+        &self,
+        still: &Mutex<T>,
+        complete: impl FnOnce(&mut Batch),
+    ) -> Result<(), LibraryError> {
         let mut writer = self.writer.lock();
+        let still = still.lock();
         let mut batch = {
             let mut waiting = self.waiting();
-            self.in_flight.lock().clone_from(&waiting.recordings);
+            self.in_flight.lock().clone_from(&waiting.unsaved);
             std::mem::take(&mut *waiting)
         };
         complete(&mut batch);
+        drop(still);
         let written = self.write(&mut batch, &mut writer);
         let mut waiting = self.waiting();
         if written.is_err() {
@@ -105,7 +116,7 @@ impl Store {
             batch.shed();
             *waiting = batch;
         }
-        self.in_flight.lock().clear();
+        *self.in_flight.lock() = Unsaved::default();
         drop(waiting);
         // Also after a failure: a stand-in that has filled up can only go on from the disk.
         let saved = self.keep_on_disk(&mut writer).and(written);
@@ -168,26 +179,35 @@ impl Store {
         question(&self.questions.lock()).map_err(LibraryError::at(&self.path))
     }
 
-    /// A song's acoustic data, saved or not.
-    pub fn recording(&self, id: SongId) -> Option<Arc<Recording>> {
-        self.unsaved(id).unwrap_or_else(|| {
-            let sql = "SELECT * FROM profiles JOIN codes USING (song) WHERE song = ?";
-            self.read_row(sql, id, |row| {
-                let profile = load::profile(row)?;
-                Ok(Arc::new(Recording {
-                    sound: profile.sound.map(<[u8]>::to_vec),
-                    timbre: profile.timbre.to_vec(),
-                    keys: profile.keys.to_vec(),
-                    codes: codes_in(row.get_ref("codes")?.as_blob()?, 0..usize::MAX).collect(),
-                }))
+    /// A song's sound and timbre, saved or not.
+    pub fn profile(&self, id: SongId) -> Option<Arc<StoredProfile>> {
+        self.unsaved(|unsaved| unsaved.profiles.get(&id).cloned())
+            .unwrap_or_else(|| {
+                self.read_row(
+                    "SELECT sound, timbre FROM profiles WHERE song = ?",
+                    [id],
+                    |row| {
+                        let (sound, timbre) = (row.get(0)?, row.get(1)?);
+                        Ok(Arc::new(StoredProfile { sound, timbre }))
+                    },
+                )
             })
-        })
     }
 
-    /// Appends a song's codes at `positions` to `into`, and returns how many it has in all.
+    pub fn page(&self, key: PageKey) -> Option<Arc<Page>> {
+        self.unsaved(|unsaved| unsaved.pages.get(&key).cloned())
+            .or_else(|| {
+                let sql = "SELECT json FROM pages WHERE tape = ? AND number = ?";
+                self.read_row(sql, (key.tape, key.number as i64), |row| {
+                    Ok(Arc::new(row.get::<_, Json<Page>>(0)?.0))
+                })
+            })
+    }
+
+    /// Appends a recording's codes at `positions` to `into`, and returns how many it has in all.
     pub fn codes(
         &self,
-        id: SongId,
+        id: RecordingId,
         positions: Range<usize>,
         into: &mut Vec<Code>,
     ) -> Option<usize> {
@@ -195,34 +215,30 @@ impl Store {
             into.extend(codes_in(bytes, positions.clone()));
             bytes.len() / size_of::<Code>()
         };
-        match self.unsaved(id) {
-            Some(recording) => Some(copy(bytemuck::cast_slice(&recording?.codes))),
-            None => self.read_row("SELECT codes FROM codes WHERE song = ?", id, |row| {
+        match self.unsaved(|unsaved| unsaved.codes.get(&id).cloned()) {
+            Some(codes) => Some(copy(bytemuck::cast_slice(&codes?))),
+            None => self.read_row("SELECT codes FROM codes WHERE recording = ?", [id], |row| {
                 Ok(copy(row.get_ref(0)?.as_blob()?))
             }),
         }
     }
 
-    fn unsaved(&self, id: SongId) -> Option<Option<Arc<Recording>>> {
+    fn unsaved<T>(&self, find: impl Fn(&Unsaved) -> Option<T>) -> Option<T> {
         let waiting = self.waiting();
-        waiting
-            .recordings
-            .get(&id)
-            .cloned()
-            .or_else(|| self.in_flight.lock().get(&id).cloned())
+        find(&waiting.unsaved).or_else(|| find(&self.in_flight.lock()))
     }
 
     /// A channel goes on without what cannot be read, so a failure is only logged.
     fn read_row<T>(
         &self,
         sql: &str,
-        id: SongId,
+        key: impl rusqlite::Params,
         read: impl FnOnce(&Row) -> rusqlite::Result<T>,
     ) -> Option<T> {
         let db = self.codes.lock();
         let row = db
             .prepare_cached(sql)
-            .and_then(|mut query| query.query_row([id], read).optional());
+            .and_then(|mut query| query.query_row(key, read).optional());
         row.map_err(LibraryError::at(&self.path))
             .inspect_err(|error| tracing::warn!("{error}"))
             .ok()?

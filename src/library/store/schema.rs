@@ -7,7 +7,9 @@ pub const APPLICATION_ID: i32 = 0x7477_6368;
 
 /// Step `n` takes a library from format `n` to `n + 1`. A released step never changes.
 /// Clock times are milliseconds since 1970, UTC.
-pub const MIGRATIONS: &[&str] = &["
+pub const MIGRATIONS: &[&str] = &[FORMAT_1, include_str!("format-2.sql")];
+
+const FORMAT_1: &str = "
     CREATE TABLE state (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
     CREATE TABLE songs (
         id INTEGER PRIMARY KEY,
@@ -58,7 +60,7 @@ pub const MIGRATIONS: &[&str] = &["
     CREATE INDEX plays_by_song ON plays (song, channel) WHERE song IS NOT NULL AND NOT resumes;
     CREATE INDEX open_plays ON plays (channel) WHERE end IS NULL;
     CREATE TABLE events (id INTEGER PRIMARY KEY, time INTEGER NOT NULL, json TEXT NOT NULL);
-"];
+";
 
 pub fn format(connection: &Connection) -> rusqlite::Result<usize> {
     let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;

@@ -7,16 +7,16 @@ use super::columns::{Millis, optional_time};
 use crate::model::{HistoryFilter, PlayRow};
 use crate::text::Words;
 use jiff::{SignedDuration, Timestamp};
-use rusqlite::{Connection, OptionalExtension, Row, params, params_from_iter};
+use rusqlite::{Connection, OptionalExtension, Row, params};
 
 /// The song and its title are subqueries and not joins, so that skipped rows do not pay for them.
 /// A forgotten song has its title only here.
-const COLUMNS: &str = "channel, start, end, kind,
+const COLUMNS: &str = "(SELECT name FROM channels WHERE channels.id = channel), start, end, kind,
     coalesce((SELECT merged_into FROM songs WHERE id = song), song),
     (SELECT coalesce(root.title, own.title,
             (SELECT max(title) FROM songs WHERE merged_into = coalesce(own.merged_into, own.id)))
         FROM songs own LEFT JOIN songs root ON root.id = own.merged_into WHERE own.id = song),
-    announced, id";
+    announced, id, coalesce(resumes, id)";
 
 /// The plays in the filter's window. Those still on last until `now`.
 pub fn rows(
@@ -34,7 +34,7 @@ pub fn rows(
         "{} ORDER BY start {order}, id {order} LIMIT -1 OFFSET {offset}",
         search.select(COLUMNS)
     ))?;
-    let mut found = statement.query(params_from_iter(&search.channels))?;
+    let mut found = statement.query([])?;
     let mut rows = Vec::new();
     while filter.limit.is_none_or(|limit| rows.len() < limit)
         && let Some(row) = found.next()?
@@ -52,15 +52,13 @@ pub fn rows(
 /// How many plays match, whatever the window.
 pub fn count(db: &Connection, filter: &HistoryFilter) -> rusqlite::Result<usize> {
     let (search, words) = (Search::new(db, filter)?, Words::new(&filter.text));
-    let channels = params_from_iter(&search.channels);
     if words.is_empty() {
         let mut statement = db.prepare(&search.select("count(*)"))?;
-        let counts = statement.query_map(channels, |row| Ok(row.get::<_, i64>(0)? as usize))?;
+        let counts = statement.query_map([], |row| Ok(row.get::<_, i64>(0)? as usize))?;
         counts.sum()
     } else {
         let mut statement = db.prepare(&search.select(COLUMNS))?;
-        let matches =
-            statement.query_map(channels, |row| has_words(row, &words).map(usize::from))?;
+        let matches = statement.query_map([], |row| has_words(row, &words).map(usize::from))?;
         matches.sum()
     }
 }
@@ -69,13 +67,11 @@ pub fn count(db: &Connection, filter: &HistoryFilter) -> rusqlite::Result<usize>
 struct Search {
     /// `WHERE` clauses that no play meets two of, and each of which an index serves.
     clauses: Vec<String>,
-    /// Their parameters: each spelling of the channel's name.
-    channels: Vec<String>,
 }
 
 impl Search {
     fn new(db: &Connection, filter: &HistoryFilter) -> rusqlite::Result<Self> {
-        let is_wanted = |name: &String| {
+        let is_wanted = |(_, name): &(u32, String)| {
             let wanted = filter.channel.as_ref();
             wanted.is_none_or(|wanted| wanted.to_lowercase() == name.to_lowercase())
         };
@@ -84,9 +80,13 @@ impl Search {
         let (mut terms, mut clauses) = (Vec::new(), Vec::new());
         let bound = |sign, time: Timestamp| format!("start {sign} {}", time.as_millisecond());
         terms.extend(filter.until.map(|until| bound("<", until)));
+        terms.extend(filter.kind.map(|kind| format!("kind = '{kind}'")));
+        terms.extend(filter.song.map(|song| {
+            format!("song IN (SELECT {song} UNION SELECT id FROM songs WHERE merged_into = {song})")
+        }));
         if let Some(since) = filter.since {
             let mut ids = Vec::new();
-            for channel in &channels {
+            for &(channel, _) in &channels {
                 ids.extend(play_across(db, channel, since)?.map(|id| id.to_string()));
             }
             let mut terms = terms.clone();
@@ -106,18 +106,14 @@ impl Search {
                 .map(|first| bound(">=", first)),
         );
         if filter.channel.is_some() {
-            terms.push(format!(
-                "channel IN ({})",
-                vec!["?"; channels.len()].join(",")
-            ));
-        } else {
-            channels.clear();
+            let keys = Vec::from_iter(channels.iter().map(|(key, _)| key.to_string()));
+            terms.push(format!("channel IN ({})", keys.join(",")));
         }
         clauses.push(match terms.is_empty() {
             true => String::new(),
             false => format!("WHERE {}", terms.join(" AND ")),
         });
-        Ok(Self { clauses, channels })
+        Ok(Self { clauses })
     }
 
     fn select(&self, columns: &str) -> String {
@@ -126,23 +122,15 @@ impl Search {
     }
 }
 
-/// Leaps through the index from each name to the next, where `DISTINCT` may read every play.
-fn channel_names(db: &Connection) -> rusqlite::Result<Vec<String>> {
-    let mut statement = db.prepare_cached(
-        "WITH RECURSIVE names (name) AS (
-            SELECT min(channel) FROM plays
-            UNION ALL
-            SELECT (SELECT min(channel) FROM plays WHERE channel > name) FROM names
-            WHERE name IS NOT NULL
-        )
-        SELECT name FROM names WHERE name IS NOT NULL",
-    )?;
-    statement.query_map([], |row| row.get(0))?.collect()
+fn channel_names(db: &Connection) -> rusqlite::Result<Vec<(u32, String)>> {
+    let mut statement = db.prepare_cached("SELECT id, name FROM channels")?;
+    let rows = statement.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?;
+    rows.collect()
 }
 
 /// The play that began before `time` and was still on. A channel's plays follow each other, so
 /// only the last to begin can be.
-fn play_across(db: &Connection, channel: &str, time: Timestamp) -> rusqlite::Result<Option<i64>> {
+fn play_across(db: &Connection, channel: u32, time: Timestamp) -> rusqlite::Result<Option<i64>> {
     let mut statement = db.prepare_cached(
         "SELECT id FROM (
             SELECT id, end FROM plays WHERE channel = ?1 AND start < ?2
@@ -166,6 +154,7 @@ fn play_row(row: &Row, now: Timestamp) -> rusqlite::Result<PlayRow> {
     let start = row.get::<_, Millis>(1)?.0;
     let length = optional_time(row, 2)?.unwrap_or(now).duration_since(start);
     Ok(PlayRow {
+        play: row.get(8)?,
         channel: row.get(0)?,
         start,
         seconds: length.max(SignedDuration::ZERO).as_millis() as f64 / 1000.0,
@@ -194,8 +183,13 @@ mod tests {
         let mut db = Connection::open_in_memory().unwrap();
         migrate(&mut db, MIGRATIONS).unwrap();
         let mut random = fastrand::Rng::with_seed(1);
-        let sql = "INSERT INTO plays VALUES (NULL, ?, ?, ?, 'music', NULL, ?, 0)";
-        for channel in CHANNELS {
+        let sql = "INSERT INTO plays VALUES (NULL, ?, ?, ?, 'music', NULL, ?, NULL)";
+        for (channel, name) in (1..).zip(CHANNELS) {
+            db.execute(
+                "INSERT INTO channels (id, name) VALUES (?, ?)",
+                params![channel, name],
+            )
+            .unwrap();
             let mut second = 0;
             for left in (0..plays_each).rev() {
                 let start = Millis(at(second));
@@ -227,6 +221,7 @@ mod tests {
                 newest_first: random.bool(),
                 offset: random.usize(..4),
                 limit: random.bool().then(|| random.usize(..9)),
+                ..HistoryFilter::default()
             };
             let mut wanted = all.clone();
             wanted.retain(|play| {
@@ -252,8 +247,9 @@ mod tests {
     fn a_channel_or_a_time_is_found_without_reading_the_other_plays() {
         const PLAYS_EACH: usize = 2000;
         let db = history(PLAYS_EACH);
-        let gone = "INSERT INTO plays VALUES (NULL, 'Gone', 0, 1, 'gap', NULL, NULL, 0)";
-        db.execute(gone, []).unwrap();
+        let gone = "INSERT INTO plays VALUES (NULL, 9, 0, 1, 'gap', NULL, NULL, NULL);
+            INSERT INTO channels (id, name) VALUES (9, 'Gone')";
+        db.execute_batch(gone).unwrap();
         let (middle, soon) = (Some(at(50_000)), Some(at(50_100)));
         for (channel, since, until) in [
             (Some("gone"), None, None),
@@ -271,7 +267,7 @@ mod tests {
             let mut statement = db
                 .prepare(&(search.select(COLUMNS) + " ORDER BY start, id"))
                 .unwrap();
-            let found = statement.query_map(params_from_iter(&search.channels), |_| Ok(()));
+            let found = statement.query_map([], |_| Ok(()));
             assert!(found.unwrap().count() > 0, "{filter:?}");
             let steps = statement.get_status(StatementStatus::VmStep) as usize;
             assert!(steps < PLAYS_EACH, "{steps} steps for {filter:?}");

@@ -142,6 +142,7 @@ pub fn play(number: u32) -> PlayRow {
     ][number as usize % 7];
     let song = (kind == Kind::Music).then_some(number);
     PlayRow {
+        play: number.into(),
         channel: NAMES[number as usize % 2].into(),
         start: ago((420 - i64::from(number)) * 190),
         seconds: f64::from(100 + number * 31 % 200),

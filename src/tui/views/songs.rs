@@ -178,7 +178,15 @@ impl Pane for Songs {
                 });
             }
             Action::Split => {
-                return song.map(|song| Effect::Send(request::SplitSong(song.song).into()));
+                return song.map(|song| {
+                    Effect::Send(
+                        request::SplitSong {
+                            song: song.song,
+                            part: None,
+                        }
+                        .into(),
+                    )
+                });
             }
             Action::Sort => self.order = (self.order + 1) % ORDERS.len(),
             Action::Cancel if !self.filter.is_empty() => self.filter.clear(),

@@ -1,0 +1,162 @@
+//! What the decision is given: the facts of one stretch, and the rows of the audio that it repeats.
+
+use super::facts::*;
+use super::weights::*;
+use crate::model::{Kind, SongId};
+
+/// All that is known of a stretch whose two ends are fixed.
+#[derive(Clone, Debug, Default)]
+pub struct Window {
+    pub frames: Frames,
+    pub firm: Edges,
+    pub pieces: Vec<Piece>,
+    pub titles: Vec<TitleChange>,
+    pub echoes: Vec<Echo>,
+    pub replays: Vec<Replay>,
+    pub holds: Vec<Hold>,
+    /// The songs that were last decided here and around, which tell a replay's neighbours from ours.
+    pub songs: Vec<(Frames, SongId)>,
+    /// Spans whose end repeats their start, as a song's refrain does.
+    pub refrains: Vec<Frames>,
+}
+
+/// A match, with the rows that its source has now.
+#[derive(Clone, Debug)]
+pub struct Echo {
+    pub heard: Match,
+    pub originals: Vec<Original>,
+    /// The source has not been told of this match yet, so its cuts do not allow for it.
+    pub is_news: bool,
+}
+
+/// A row of a match's source.
+#[derive(Clone, Copy, Debug)]
+pub struct Original {
+    /// On the source's tape.
+    pub frames: Frames,
+    pub firm: Edges,
+    pub kind: Kind,
+    /// The id that the row is filed under, and the song that this resolves to.
+    pub id: Option<SongId>,
+    pub song: Option<SongId>,
+    /// The frames in the whole song, of which the row may be a part.
+    pub song_length: u64,
+    /// The user fixed its edges.
+    pub is_held: bool,
+}
+
+impl Echo {
+    /// The source's row that is heard at `frame`.
+    pub(super) fn original_at(&self, frame: u64) -> Option<&Original> {
+        let there = self.heard.there(frame);
+        self.originals
+            .iter()
+            .find(|row| row.frames.range().contains(&there))
+    }
+}
+
+impl Window {
+    /// Adds a match of `tape`. After a false cut, a song that repeats itself matches its own first
+    /// part, which is no replay.
+    pub fn add(&mut self, tape: TapeId, echo: Echo) {
+        let Match { frames, source, .. } = echo.heard;
+        let is_refrain = |row: &Original| {
+            let is_from_start =
+                echo.heard.here(row.frames.start).abs_diff(frames.start) <= HEARD_REACH;
+            let is_near = frames.start < source.frames.start + LONG_SONG
+                && frames.length() >= SHORTEST_REFRAIN;
+            row.kind == Kind::Music && (row.frames.touches(frames) || is_near && !is_from_start)
+        };
+        let middle = echo.original_at(frames.start.midpoint(frames.end));
+        match source.tape == tape && middle.is_some_and(is_refrain) {
+            true => self
+                .refrains
+                .push(Frames::new(source.frames.start, frames.end)),
+            false => self.echoes.push(echo),
+        }
+    }
+
+    /// What a match of `tape` tells its source, unless it agrees too little to say anything.
+    /// `is_registered` if the window is a file that the user says is one spot.
+    pub fn replay_of(&self, heard: &Match, tape: TapeId, is_registered: bool) -> Option<Replay> {
+        self.echoes
+            .iter()
+            .find(|echo| echo.heard == *heard && heard.score >= LEAST_SCORE)?;
+        let Frames { start, end } = heard.frames;
+        let is_whole =
+            heard.frames.widened(SPOT_REACH).overlap(self.frames) == self.frames.length();
+        let (before, after) = heard.frames.sides(MATCH_REACH / 2, 3 * MATCH_REACH);
+        let neighbour = |edge: u64, beside: Frames, is_clipped: bool, is_firm: bool| {
+            let others = self.echoes.iter().filter_map(|other| {
+                let shared = other.heard.frames.within(beside);
+                let row = other.original_at(shared.start.midpoint(shared.end))?;
+                (shared.length() > 0).then_some((shared.length(), row.song))
+            });
+            let is_cut =
+                |piece: &Piece| piece.is_cut && piece.frames.start.abs_diff(edge) <= HEARD_REACH;
+            let goes_on =
+                |piece: &Piece| piece.kind == Kind::Music && piece.frames.surrounds(edge, 0);
+            let is_inside = self.frames.surrounds(edge, MATCH_REACH);
+            match others.max() {
+                _ if is_clipped || !(is_inside || is_firm) => Neighbour::Unheard,
+                Some((_, Some(song))) => Neighbour::Song(song),
+                None if is_inside
+                    && self.pieces.iter().any(goes_on)
+                    && !self.pieces.iter().any(is_cut) =>
+                {
+                    Neighbour::Unclear
+                }
+                _ => Neighbour::Other,
+            }
+        };
+        (is_whole || !is_registered).then(|| Replay {
+            frames: heard.source.frames,
+            at: Place {
+                tape,
+                frames: heard.frames,
+            },
+            before: neighbour(start, before, heard.clipped.start, self.firm.start),
+            after: neighbour(end, after, heard.clipped.end, self.firm.end),
+            is_registered,
+        })
+    }
+
+    /// The stretches of a row whose codes are worth keeping: all but what is kept already. A
+    /// quotation of another song or spot is kept again, so that the row can be matched whole.
+    pub fn new_audio(&self, row: Frames, song: Option<SongId>) -> Vec<Frames> {
+        let is_another = |row: &Original| {
+            let is_sure = row.kind == Kind::Spot || row.song_length >= USUAL_SONG;
+            row.song.is_some() && row.song != song && is_sure
+        };
+        let echoes = self
+            .echoes
+            .iter()
+            .filter(|echo| echo.heard.score >= LEAST_SCORE);
+        let matched = echoes.flat_map(|echo| {
+            let Match { frames, .. } = echo.heard;
+            let is_inside = row.widened(HEARD_REACH).overlap(frames) == frames.length();
+            let rows = echo
+                .originals
+                .iter()
+                .filter(move |row| !(is_inside && is_another(row)));
+            rows.map(move |row| echo.heard.extent_of(row.frames).within(frames))
+        });
+        let unkept = self
+            .pieces
+            .iter()
+            .filter(|piece| matches!(piece.kind, Kind::Silence | Kind::Gap));
+        let mut old: Vec<Frames> = matched.chain(unkept.map(|piece| piece.frames)).collect();
+        old.retain(|span| span.touches(row));
+        old.sort_unstable_by_key(|span| span.start);
+        let mut from = row.start;
+        let between = old
+            .into_iter()
+            .chain([Frames::new(row.end, row.end)])
+            .map(|span| {
+                let new = Frames::new(from, span.start);
+                from = from.max(span.end);
+                new
+            });
+        between.filter(|new| new.length() >= SHORTEST_NEW).collect()
+    }
+}

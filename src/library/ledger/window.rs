@@ -1,0 +1,94 @@
+//! Gathering what the decision needs for a stretch of one tape.
+
+use super::book::Book;
+use super::page::Page;
+use crate::analysis::frames::frames_in;
+use crate::identity::{Echo, Edges, Frames, Match, Original, Place, TitleChange, Window};
+use crate::library::Shared;
+
+/// The rows that lie this close to a match may have an edge that belongs to it.
+const BESIDE_MATCH: u64 = frames_in(10.0);
+
+/// The window at `place`, whose facts are on `page`.
+pub(super) fn gather(
+    book: &mut Book,
+    library: &Shared,
+    place: Place,
+    firm: Edges,
+    page: &Page,
+) -> Window {
+    let mut matches = page.matches.clone();
+    matches.sort_by_key(|heard| heard.frames.start);
+    let mut window = Window {
+        frames: place.frames,
+        firm,
+        pieces: page.pieces.clone(),
+        replays: page.replays.clone(),
+        holds: page.holds.clone(),
+        ..Window::default()
+    };
+    let changes = page.announcements.iter().map(|own| TitleChange {
+        frame: own.frame,
+        says: own.says,
+    });
+    window.titles.extend(changes);
+    for heard in matches {
+        let open = book.open.get(&place.tape);
+        let is_news = open.is_some_and(|open| open.page.matches.contains(&heard));
+        window.add(place.tape, echo(book, library, heard, is_news));
+    }
+    let catalogue = library.catalogue.read();
+    let songs = page
+        .rows
+        .iter()
+        .filter_map(|row| Some((row.frames, catalogue.resolve(row.song?))));
+    window.songs.extend(songs);
+    for replay in &mut window.replays {
+        replay.resolve(|song| catalogue.resolve(song));
+    }
+    window
+}
+
+fn echo(book: &mut Book, library: &Shared, heard: Match, is_news: bool) -> Echo {
+    let source = Place {
+        frames: heard.source.frames.widened(BESIDE_MATCH),
+        ..heard.source
+    };
+    let rows = book.rows(&library.store, source, |row| {
+        (row.frames, row.firm, row.kind, row.song)
+    });
+    let running = book
+        .open
+        .get(&source.tape)
+        .map(|open| (open.closed_until, open.now));
+    let catalogue = library.catalogue.read();
+    let original = |(frames, firm, kind, id): (Frames, Edges, _, _)| {
+        // A song that was forgotten names nothing.
+        let id = Option::filter(id, |&id| catalogue.get(id).is_some());
+        // The row that is on has grown since it was decided.
+        let is_on = running.is_some_and(|(_, now)| frames.end == now && !firm.end);
+        let is_held = |id| {
+            catalogue
+                .family(id)
+                .any(|(_, song)| song.path.is_some() || song.kept_apart)
+        };
+        Original {
+            frames: Frames::new(frames.start, frames.end + BESIDE_MATCH * u64::from(is_on)),
+            firm,
+            kind: id.and_then(|id| catalogue.kind(id)).unwrap_or(kind),
+            id,
+            song: id.map(|id| catalogue.resolve(id)),
+            song_length: id
+                .map_or(0, |id| frames_in(catalogue.seconds(id)))
+                .max(frames.length()),
+            is_held: id.is_some_and(is_held),
+        }
+    };
+    // What is still open on the source is as new to it as to us.
+    let is_live = running.is_some_and(|(closed_until, _)| heard.source.frames.end > closed_until);
+    Echo {
+        heard,
+        originals: rows.into_iter().map(original).collect(),
+        is_news: is_news && !is_live,
+    }
+}
