@@ -17,7 +17,7 @@ fn main() -> Result<()> {
     let likeness = library.likeness(&files::sound_of(first)?, &files::sound_of(second)?);
     println!("They sound {:.0}% alike.", 100.0 * likeness);
 
-    files::learn(&library, &paths[..1], true).remove(0)?;
+    files::learn(&library, &paths[..1], Default::default()).remove(0)?;
     match files::identify(&library, second)?.offset {
         Some(offset) => {
             println!("They are one recording: the second starts {offset:.1} s into the first.")
