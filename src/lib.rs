@@ -2,6 +2,7 @@
 //! the channel that sounds like the one you are hearing.
 
 pub mod analysis;
+pub mod backup;
 pub mod channel;
 pub mod cli;
 pub mod codec;

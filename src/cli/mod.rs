@@ -1,5 +1,7 @@
 //! The command line. Each group of commands has a file, with its arguments and what it prints.
 
+mod backup;
+mod borrowed;
 mod doctor;
 mod library;
 mod lists;
@@ -80,6 +82,7 @@ pub fn main() -> ExitCode {
 
 fn run(Cli { json, command }: Cli) -> Result<ExitCode> {
     let home = Home::find()?;
+    home.make_private();
     let mut session = Session::new(&home);
     let mut status = ExitCode::SUCCESS;
     match command {
@@ -97,7 +100,6 @@ fn run(Cli { json, command }: Cli) -> Result<ExitCode> {
             })?;
         }
     }
-    session.close()?;
     Ok(status)
 }
 

@@ -58,3 +58,13 @@ pub fn table<T: Serialize, const COLUMNS: usize>(
         line(padded.collect::<String>().trim_end())
     })
 }
+
+/// Asks a question, to which any answer but yes is no.
+pub fn confirms(question: &str) -> io::Result<bool> {
+    let is_typed = io::IsTerminal::is_terminal(&io::stdin());
+    let ending = if is_typed { " " } else { "\n" };
+    write!(io::stderr(), "{question} [y/N]{ending}")?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}

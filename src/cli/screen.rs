@@ -12,7 +12,7 @@ use std::path::Path;
 
 pub fn run(home: &Home) -> Result<()> {
     let options = options(home)?;
-    let (client, own_engine) = match Writer::find(home)? {
+    let (client, own_engine) = match Writer::find_first(home)? {
         Writer::Engine(client) => (client, None),
         Writer::Us(lock) => {
             drop(lock);

@@ -41,7 +41,7 @@ pub enum Role {
 }
 
 pub fn run(args: Args, home: &Home, json: bool) -> Result<()> {
-    let Writer::Us(lock) = Writer::find(home)? else {
+    let Writer::Us(lock) = Writer::find_first(home)? else {
         bail!(
             "an engine is already running; `tunewatch` attaches to it, and `tunewatch stop` ends it"
         );

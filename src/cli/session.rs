@@ -1,8 +1,14 @@
-//! A command's way to the library: through the running engine, or else as its one writer.
+//! A command's way to the library.
+//!
+//! A running engine answers everything. With none, a request that only reads opens the library
+//! with no lock, and any other [borrows](Borrowed) it. Neither keeps an engine from starting.
 
+use super::borrowed::Borrowed;
 use super::output;
 use crate::config::{Home, HomeLock, Settings};
 use crate::engine::Store;
+use crate::library;
+use crate::protocol::request::Stored;
 use crate::protocol::{Answer, Call, Refusal, Request};
 use crate::remote::{Client, ClientError};
 use anyhow::Result;
@@ -22,12 +28,25 @@ pub enum Writer {
 impl Writer {
     /// Waits while another command, or an engine that is starting or stopping, holds the lock.
     pub fn find(home: &Home) -> Result<Self> {
+        Self::wait(home, || !home.lock_is_asked_for())
+    }
+
+    /// For an engine that is about to start, to which commands give way.
+    pub fn find_first(home: &Home) -> Result<Self> {
+        // Without the file that says so, it can still wait its turn.
+        let _asking = home.ask_for_lock();
+        Self::wait(home, || true)
+    }
+
+    fn wait(home: &Home, may_lock: impl Fn() -> bool) -> Result<Self> {
         let mut remark_at = Some(Instant::now() + QUIET_WAIT);
         loop {
             if let Some(client) = running_engine(home)? {
                 return Ok(Self::Engine(client));
             }
-            if let Some(lock) = home.try_lock()? {
+            if may_lock()
+                && let Some(lock) = home.try_lock()?
+            {
                 return Ok(Self::Us(lock));
             }
             if remark_at.take_if(|at| *at <= Instant::now()).is_some() {
@@ -48,11 +67,8 @@ pub fn running_engine(home: &Home) -> Result<Option<Client>, ClientError> {
 
 enum Route {
     Engine(Client),
-    /// The store closes before the lock is released.
-    Direct {
-        store: Store,
-        _lock: HomeLock,
-    },
+    Reading(Store),
+    Writing(Borrowed),
 }
 
 /// Opens nothing until the first request.
@@ -69,33 +85,57 @@ impl Session {
         }
     }
 
-    pub fn call<R: Call>(&mut self, request: R) -> Result<R::Answer> {
-        let route = match &mut self.route {
-            Some(route) => route,
-            None => self.route.insert(match Writer::find(&self.home)? {
-                Writer::Engine(client) => Route::Engine(client),
-                Writer::Us(lock) => Route::Direct {
-                    store: Store::open(&self.home, &Settings::load(&self.home)?)?,
-                    _lock: lock,
-                },
-            }),
+    /// What it changed is on disk when it returns.
+    pub fn call<R: Call + Clone>(&mut self, request: R) -> Result<R::Answer> {
+        let Request::Stored(stored) = request.clone().into() else {
+            let mut engine = running_engine(&self.home)?.ok_or(Refusal::NeedsEngine)?;
+            return Ok(engine.call(request)?);
         };
-        match route {
-            Route::Engine(client) => Ok(client.call(request)?),
-            Route::Direct { store, .. } => match request.into() {
-                Request::Stored(request) => {
-                    Ok(R::Answer::from_reply(store.answer(request)?).ok_or(Refusal::Bug)?)
-                }
-                Request::Live(_) => Err(Refusal::NeedsEngine.into()),
-            },
-        }
+        let reply = loop {
+            match self.route_for(&stored)? {
+                Route::Engine(client) => return Ok(client.call(request)?),
+                Route::Reading(store) => break store.answer(stored)?,
+                Route::Writing(borrowed) => match borrowed.answer(stored.clone())? {
+                    Some(reply) => break reply,
+                    None => self.route = None,
+                },
+            }
+        };
+        Ok(R::Answer::from_reply(reply).ok_or(Refusal::Bug)?)
     }
 
-    /// Fails if what the command changed could not be saved.
-    pub fn close(self) -> Result<()> {
-        match &self.route {
-            Some(Route::Direct { store, .. }) => Ok(store.library.flush()?),
-            _ => Ok(()),
+    fn route_for(&mut self, request: &Stored) -> Result<&mut Route> {
+        let (home, only_reads) = (&self.home, Store::only_reads(request));
+        if !only_reads && matches!(self.route, Some(Route::Reading(_))) {
+            self.route = None;
+        }
+        let route = match self.route.take() {
+            Some(route) => route,
+            None if only_reads => match running_engine(home)? {
+                Some(client) => Route::Engine(client),
+                None => Route::Reading(open_to_read(home)?),
+            },
+            None => match Writer::find(home)? {
+                Writer::Engine(client) => Route::Engine(client),
+                Writer::Us(lock) => Route::Writing(Borrowed::open(home, lock)?),
+            },
+        };
+        Ok(self.route.insert(route))
+    }
+}
+
+/// An upgrade, or the end of what a crash left open, is saved first if the library is free and
+/// the disk allows. If not, the library is read all the same.
+fn open_to_read(home: &Home) -> Result<Store> {
+    let settings = Settings::load(home)?;
+    if !library::is_outdated(&home.library()) {
+        let store = Store::open_to_read(home, &settings)?;
+        if store.library.flush().is_ok() {
+            return Ok(store);
         }
     }
+    if let Ok(Some(_lock)) = home.try_lock() {
+        drop(Store::open(home, &settings));
+    }
+    Store::open_to_read(home, &settings)
 }

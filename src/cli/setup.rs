@@ -1,9 +1,7 @@
 //! The commands that install, check and back up tunewatch.
 
-use super::session::Session;
-use super::{Cli, doctor, output};
+use super::{Cli, backup, doctor, output};
 use crate::config::{self, Home};
-use crate::protocol::request;
 use anyhow::{Context, Result};
 use clap::CommandFactory;
 use std::path::PathBuf;
@@ -16,11 +14,20 @@ const UNIT_PROGRAM: &str = "%h/.cargo/bin/tunewatch";
 pub enum Command {
     /// Check the settings, the library, sound, certificates and each station
     Doctor,
-    /// Copy the library to a new file, also while the engine runs
+    /// Copy the library, kept summaries, stations and settings to a new file, also while the engine runs
     #[command(after_help = "Example:\n  tunewatch backup \"library-$(date +%F).db\"")]
     Backup {
         /// The copy, which must not exist yet
         file: PathBuf,
+    },
+    /// Put a backup in place, and keep what it replaces
+    #[command(after_help = "Example:\n  tunewatch stop\n  tunewatch restore library-2026-05-01.db")]
+    Restore {
+        /// A backup, or a folder that an earlier restore kept
+        file: PathBuf,
+        /// Do not ask first
+        #[arg(long, short)]
+        yes: bool,
     },
     /// Print a settings file with every default and a comment on each
     #[command(after_help = "Example:\n  tunewatch settings > \"$(tunewatch settings --path)\"")]
@@ -55,10 +62,8 @@ pub enum Command {
 pub fn run(command: Command, home: &Home, json: bool) -> Result<()> {
     let text = match command {
         Command::Doctor => return doctor::run(home, json),
-        Command::Backup { file } => {
-            let backup = request::Backup(std::path::absolute(file)?);
-            Session::new(home).call(backup)?
-        }
+        Command::Backup { file } => backup::backup(home, &file)?,
+        Command::Restore { file, yes } => backup::restore(home, &file, yes)?,
         Command::Settings { path: true } => {
             // The example in the help writes there straight away.
             home.make_settings_folder()?;

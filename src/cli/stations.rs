@@ -149,13 +149,10 @@ pub fn run(command: Command, home: &Home, json: bool) -> Result<()> {
         Command::Pause { name } => admission::set_paused(home, &name, true)?,
         Command::Resume { name } => admission::set_paused(home, &name, false)?,
         Command::RenameStation { name, new_name } => {
-            let mut session = Session::new(home);
-            let note = session.call(request::RenameChannel {
+            Session::new(home).call(request::RenameChannel {
                 channel: name,
                 to: new_name,
-            })?;
-            session.close()?;
-            note
+            })?
         }
         Command::Import { file, all } => lists::import(home, &file, all)?,
         Command::Search { words, tag, add } => {

@@ -146,7 +146,7 @@ impl Engine {
         }
         // Once before the slow work too, in case we are killed for taking long over it.
         let _ = self.store.library.flush();
-        self.keeping.finish(&self.channels);
+        self.events.emit_all(self.keeping.finish(&self.channels));
         let saved = self.store.library.flush();
         match &saved {
             Ok(()) => tracing::info!("stopped"),
@@ -201,7 +201,7 @@ impl Engine {
             self.listening.round(channels, now);
             events.emit_all(self.monitoring.round(channels));
             events.emit_all(self.problems.round(channels, &self.store, now));
-            self.keeping.round(channels, now);
+            events.emit_all(self.keeping.round(channels, now));
         }
         for client in self.clients.due_for_snapshot() {
             self.send_snapshot(client);

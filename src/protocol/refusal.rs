@@ -44,10 +44,13 @@ impl From<anyhow::Error> for Refusal {
 }
 
 fn is_storage(cause: &(dyn std::error::Error + 'static)) -> bool {
-    use LibraryError::{Damaged, Storage};
+    use LibraryError::{Damaged, Storage, Unwritten};
     cause.is::<std::io::Error>()
         || matches!(cause.downcast_ref(), Some(ConfigError::Io { .. }))
-        || matches!(cause.downcast_ref(), Some(Storage { .. } | Damaged { .. }))
+        || matches!(
+            cause.downcast_ref(),
+            Some(Storage { .. } | Damaged { .. } | Unwritten { .. })
+        )
 }
 
 #[cfg(test)]

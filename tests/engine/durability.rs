@@ -77,7 +77,9 @@ fn a_song_that_is_on_as_the_engine_stops_keeps_its_hook() {
     });
     tunewatch.run(&["stop"]);
     let song = &tunewatch.json(&["songs"])[0]["song"];
-    assert!(tunewatch.path(&format!("audio/hooks/{song}.mp3")).exists());
+    let hooks = std::fs::read_dir(tunewatch.path("audio/hooks")).unwrap();
+    let mut names = hooks.map(|hook| hook.unwrap().file_name().into_string().unwrap());
+    assert!(names.any(|name| name.starts_with(&format!("{song}-"))));
 }
 
 /// A limit of zero on the size of files fails every write as a full disk does, and needs no root.

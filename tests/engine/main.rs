@@ -6,6 +6,7 @@ mod binary;
 mod icecast;
 
 mod alerts;
+mod backup;
 mod door;
 mod durability;
 mod monitor;

@@ -174,7 +174,7 @@ fn a_change_of_format_is_read_through_and_exported_in_two_files() {
 #[test]
 fn a_cached_hook_opens_as_a_clip() {
     let folder = tempfile::tempdir().unwrap();
-    let shelf = Shelf::open(folder.path(), Shelf::HOOK_BYTES);
+    let shelf = Shelf::open(folder.path(), Shelf::HOOK_BYTES, Default::default());
     for (song, (name, stream)) in (1..).map(SongId).zip(STREAMS.iter()) {
         assert!(
             shelf

@@ -5,7 +5,6 @@ use crate::cli::output;
 use crate::model::{ClusterId, Kind, Rating, SongFilter, SongId, SongOrder, SongRow};
 use crate::protocol::request;
 use anyhow::{Result, bail};
-use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroUsize;
 
 const NO_SONGS: &str =
@@ -174,7 +173,7 @@ pub fn run(command: Command, json: bool, session: &mut Session) -> Result<()> {
         Command::Forget { song, yes } => {
             let row = session.call(request::Song(SongId(song)))?.row;
             let name = name(row.song, &row.title);
-            if !yes && !is_confirmed(&name)? {
+            if !yes && !output::confirms(&format!("Forget {name}?"))? {
                 bail!("{name} was kept. Answer y, or pass --yes, to forget it");
             }
             session.call(request::ForgetSong(row.song))?;
@@ -185,14 +184,6 @@ pub fn run(command: Command, json: bool, session: &mut Session) -> Result<()> {
         }
         Command::Clusters => clusters(json, session),
     }
-}
-
-fn is_confirmed(name: &str) -> io::Result<bool> {
-    let ending = if io::stdin().is_terminal() { " " } else { "\n" };
-    write!(io::stderr(), "Forget {name}? [y/N]{ending}")?;
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer)?;
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }
 
 fn print(rows: &[SongRow], json: bool) -> Result<()> {

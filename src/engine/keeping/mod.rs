@@ -20,7 +20,7 @@ use super::{Handle, Store};
 use crate::channel::Segment;
 use crate::library::Library;
 use crate::model::{Kind, Rating, SongId, Ticks};
-use crate::protocol::{SummaryView, request};
+use crate::protocol::{Event, SummaryView, request};
 use anyhow::Result;
 use saving::Saves;
 use std::ops::Range;
@@ -162,8 +162,8 @@ impl Keeping {
         });
     }
 
-    pub fn round(&mut self, channels: &Channels, now: Instant) {
-        self.saves.complete_ended(channels, &self.background);
+    pub fn round(&mut self, channels: &Channels, now: Instant) -> Vec<Event> {
+        self.saves.complete_ended(channels, &self.background, false);
         if now - self.last_disk_check >= DISK_CHECK_EVERY {
             self.last_disk_check = now;
             let shelf = self.audio.shelf.clone();
@@ -172,11 +172,13 @@ impl Keeping {
                 Ok(())
             });
         }
+        self.saves.take_events()
     }
 
     /// Returns when all that was begun is on disk.
-    pub fn finish(mut self, channels: &Channels) {
-        self.saves.complete_ended(channels, &self.background);
+    pub fn finish(mut self, channels: &Channels) -> Vec<Event> {
+        self.saves.complete_ended(channels, &self.background, true);
         self.background.finish();
+        self.saves.take_events()
     }
 }

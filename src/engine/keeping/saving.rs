@@ -1,5 +1,6 @@
 //! Saves songs to the user's folder. A song that is still on is saved at once as far as it goes,
-//! and the file is completed when the song ends.
+//! and the file is completed when the song ends. If that fails, the user is told, and it is tried
+//! again for as long as the song is in the rewind buffer.
 
 use super::SummaryDesk;
 use crate::engine::channels::{Airing, Channels, GONE};
@@ -7,17 +8,19 @@ use crate::engine::handle::{Handle, Input};
 use crate::engine::jobs::{Background, Ticket};
 use crate::library::Library;
 use crate::model::Ticks;
-use crate::protocol::{ChannelState, Refusal};
+use crate::protocol::{ChannelState, Event, EventKind, Refusal};
 use crate::rewind::{self, Tags};
 use anyhow::{Context, Result, bail};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::{Duration, Instant, SystemTime};
 
 /// Until this long after a song's end, its cut may yet move or vanish.
 const SETTLED: Ticks = Ticks::of_seconds(120.0);
 /// A song that ends this near to the newest audio has not ended.
 const STILL_ON: Ticks = Ticks::of_seconds(2.0);
+const RETRY_AFTER: Duration = Duration::from_secs(20);
 const MOST_UNFINISHED: usize = 64;
 
 pub(in crate::engine) struct Unfinished {
@@ -27,7 +30,14 @@ pub(in crate::engine) struct Unfinished {
     file: PathBuf,
     /// A file that the user has changed since is not ours to replace.
     written: Option<SystemTime>,
+    /// Whether the song had yet to end when it was saved.
+    was_on: bool,
+    /// When completing it last failed.
+    failed: Option<Instant>,
 }
+
+/// A try at completing a save, and how it went.
+type Attempt = (Unfinished, Result<()>);
 
 impl Unfinished {
     /// The song as it is cut now.
@@ -39,7 +49,10 @@ impl Unfinished {
         })
     }
 
-    fn complete(self, folder: &Path) -> Result<()> {
+    fn complete(&self, folder: &Path) -> Result<()> {
+        if self.was_on && self.latest().is_none() {
+            bail!(GONE);
+        }
         // Less of its start may be held by now, and a file must not get shorter.
         let saved_seconds = (self.saved.end - self.saved.start).seconds();
         let Some(whole) = self
@@ -57,9 +70,9 @@ impl Unfinished {
         {
             let same_title = whole.segment.title == self.airing.segment.title;
             if same_title {
-                fs::rename(file, self.file)
+                fs::rename(file, &self.file)
             } else {
-                fs::remove_file(self.file)
+                fs::remove_file(&self.file)
             }?;
         }
         Ok(())
@@ -92,6 +105,8 @@ pub(in crate::engine) struct Saves {
     library: Library,
     engine: Handle,
     pub unfinished: Vec<Unfinished>,
+    /// Holds no more than were unfinished.
+    attempts: (Sender<Attempt>, Receiver<Attempt>),
 }
 
 impl Saves {
@@ -101,6 +116,7 @@ impl Saves {
             library,
             engine,
             unfinished: Vec::new(),
+            attempts: channel(),
         }
     }
 
@@ -134,6 +150,8 @@ impl Saves {
                 airing,
                 saved,
                 written: modified(&file),
+                was_on: is_on,
+                failed: None,
                 file,
             };
             engine.send_blocking(Input::Saved(Box::new(save), note, ticket));
@@ -176,15 +194,47 @@ impl Saves {
         self.unfinished.push(save);
     }
 
-    pub fn complete_ended(&mut self, channels: &Channels, background: &Background) {
+    /// Starts on the saves whose song has ended. With `is_last`, a failed one does not rest first.
+    pub fn complete_ended(&mut self, channels: &Channels, background: &Background, is_last: bool) {
         let ended = self.unfinished.extract_if(.., |save| {
-            let latest = save.latest();
-            latest.is_none_or(|airing| has_ended(&airing, channels))
+            let rests = !is_last && save.failed.is_some_and(|at| at.elapsed() < RETRY_AFTER);
+            !rests
+                && save
+                    .latest()
+                    .is_none_or(|airing| has_ended(&airing, channels))
         });
         for save in ended {
-            let folder = self.folder.clone();
-            background.add(move || save.complete(&folder));
+            let (folder, attempts) = (self.folder.clone(), self.attempts.0.clone());
+            background.add(move || {
+                let outcome = save.complete(&folder);
+                let _ = attempts.send((save, outcome));
+                Ok(())
+            });
         }
+    }
+
+    /// Tells of each file that is left cut short, and again if it could be completed after all.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        let mut events = Vec::new();
+        for (mut save, outcome) in self.attempts.1.try_iter() {
+            let file = save.file.display();
+            let told = match (&outcome, save.failed) {
+                (Err(error), None) => Some((
+                    EventKind::Problem,
+                    format!("{file} is cut short: {error:#}"),
+                )),
+                (Ok(()), Some(_)) if modified(&save.file) != save.written => {
+                    Some((EventKind::Recovered, format!("{file} has been completed")))
+                }
+                _ => None,
+            };
+            events.extend(told.map(|(kind, line)| Event::now(kind, None, line)));
+            if outcome.is_err() && save.latest().is_some() {
+                save.failed = Some(Instant::now());
+                self.unfinished.push(save);
+            }
+        }
+        events
     }
 }
 

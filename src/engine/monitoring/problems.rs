@@ -56,6 +56,8 @@ impl Problems {
         let unsaved = store.library.save_error();
         let line = |cause| format!("cannot save the library, and will keep trying: {cause}");
         let mut events = Vec::from_iter(self.set(Problem::Saving, unsaved.map(line)));
+        let notice = store.library.take_notice();
+        events.extend(notice.map(|line| Event::now(EventKind::Problem, None, line)));
         // After a suspend all audio has waited, through no fault of the workers.
         let last_round = self.last_round.replace(now);
         if last_round.is_some_and(|last| now - last < CAUGHT_UP) {

@@ -18,7 +18,9 @@ pub fn learn(library: &Library, request: request::Learn) -> Result<Each<Learned>
 pub fn scan(store: &Store, request: request::Scan) -> Result<Each<Vec<SegmentRow>>> {
     let voter = request.voter.unwrap_or(store.voter);
     let rows = files::scan(&store.library, &paths(request.paths), voter, request.learn);
-    store.library.flush()?;
+    if request.learn {
+        store.library.flush()?;
+    }
     Ok(each(rows))
 }
 

@@ -34,14 +34,43 @@ impl Store {
             .map_or_else(LibraryOptions::default, |most| LibraryOptions {
                 max_songs: most.get(),
             });
-        let library = Library::open(&home.library(), options)?;
-        let shelf = Shelf::open(&home.audio(), Shelf::HOOK_BYTES);
-        Ok(Self {
+        Ok(Self::of(
+            Library::open(&home.library(), options)?,
+            home,
+            settings,
+        ))
+    }
+
+    /// Takes no lock, and answers the requests that [only read](Self::only_reads).
+    pub fn open_to_read(home: &Home, settings: &Settings) -> Result<Self> {
+        Ok(Self::of(
+            Library::open_to_read(&home.library(), true)?,
+            home,
+            settings,
+        ))
+    }
+
+    fn of(library: Library, home: &Home, settings: &Settings) -> Self {
+        let shelf = Shelf::open(&home.audio(), Shelf::HOOK_BYTES, library.marks());
+        Self {
             audio: KeptAudio::new(library.clone(), shelf),
             library,
             voter: settings.library.voter,
             home: home.clone(),
-        })
+        }
+    }
+
+    /// Any other request takes the lock, which is always safe.
+    pub fn only_reads(request: &Stored) -> bool {
+        use Stored::*;
+        match request {
+            Songs(_) | Song(_) | Why(_) | Clusters(_) | Map(_) => true,
+            History(_) | Plays(_) | Alerts(_) | AlertsSince(_) => true,
+            Identify(_) | Similar(_) | Votes(_) | SummarizeSong(_) => true,
+            Backup(_) | Health(_) => true,
+            Scan(scan) => !scan.learn,
+            _ => false,
+        }
     }
 
     /// Blocks for as long as the work takes. What it changed is on disk when it returns.
@@ -79,7 +108,7 @@ impl Store {
 
             Stored::RenameChannel(it) => it.answer(|it| upkeep::rename_channel(self, it)),
 
-            Stored::Backup(it) => it.answer(|it| upkeep::backup(library, &it.0)),
+            Stored::Backup(it) => it.answer(|it| upkeep::backup(self, &it.0)),
             Stored::Flush(it) => it.answer(|_| Ok(library.flush().map(|()| String::new())?)),
             Stored::Health(it) => it.answer(|_| upkeep::health(self)),
         }

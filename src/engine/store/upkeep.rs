@@ -34,18 +34,16 @@ pub fn rename_channel(store: &Store, request: request::RenameChannel) -> Result<
     Ok(format!("Renamed to {new}."))
 }
 
-pub fn backup(library: &Library, path: &Path) -> Result<String> {
-    library.backup(path)?;
-    let mut note = format!("Copied the library to {}.", path.display());
-    if let Some(cause) = library.save_error() {
-        note += &format!(" It lacks the latest changes, which cannot be saved: {cause}.");
-    }
-    Ok(note)
+pub fn backup(store: &Store, path: &Path) -> Result<String> {
+    Ok(crate::backup::write(
+        &store.home,
+        Some(&store.library),
+        path,
+    )?)
 }
 
 pub fn health(store: &Store) -> Result<String> {
     store.library.check()?;
-    store.library.flush()?;
     Ok(format!(
         "sound, with {} songs, in {}",
         store.library.song_count(),

@@ -47,12 +47,15 @@ impl Draft {
     ) -> Result<Self, LibraryError> {
         let [target, ..] = files_of(target);
         let file = temporary_file(&target)?;
-        db.execute("VACUUM INTO ?", [uri(&file, "")])
+        // Unless told, SQLite writes the copy as `db` is kept, which may be in memory.
+        db.execute("VACUUM INTO ?", [uri(&file, "vfs=unix")])
             .map_err(|error| match error.sqlite_error_code() {
                 Some(ErrorCode::DatabaseCorrupt) => LibraryError::at(source)(error),
                 _ => LibraryError::unwritten(&target, error),
             })?;
-        Self::open(file, target)
+        let draft = Self::open(file, target)?;
+        vet(source, &draft.db, false)?;
+        Ok(draft)
     }
 
     pub(super) fn empty(target: &Path) -> Result<Self, LibraryError> {
