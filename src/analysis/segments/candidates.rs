@@ -1,10 +1,10 @@
 //! Evidence and hints to the short list of places where the open stretch could be cut.
 
+use super::BLOCK_FRAMES;
 use super::evidence::{Evidence, LOOKS};
 use super::hints::{Hints, LIKELY_ODDS, LIKELY_REACH, TITLE_REACH};
 use super::history::Mark;
-use super::path::{Candidate, Edge, Scores};
-use super::{BLOCK_FRAMES, Piece};
+use super::path::{Candidate, Edge, Part, Scores};
 use std::ops::Range;
 
 /// Neighbouring blocks repeat each other's evidence, so each counts for only this much.
@@ -28,19 +28,23 @@ const TALK_CUT_COST: f32 = 1.5;
 const MUSIC_GOES_ON: (f32, f32) = (-4.0, 2.0);
 const SILENCE_CUT_COST: f32 = 2.0;
 /// A missed cut makes one song of two, which is far worse than a false one that a replay heals.
-const SONG_CUT_BIAS: f32 = 2.0;
+/// Echoes and the cost of a short song keep the false ones few.
+const SONG_CUT_BIAS: f32 = 3.0;
+/// Less, and a lack of echoes adds nothing to it, since a song's own coda repeats nothing either.
+const JINGLE_CUT_BIAS: f32 = 1.5;
+/// A voice counts only this much against a jingle, since most adverts have one.
+const TALK_IN_JINGLE: f32 = 0.5;
 /// What a cut gains by being on show already, so that near ties do not flicker.
 const STEADINESS: f32 = 0.5;
 
 /// The stretch that is not yet committed.
 #[derive(Default)]
 pub struct Stretch {
-    pub start_frame: u64,
-    /// Whether the piece before it ended at a certain cut.
-    pub after_certain_cut: bool,
+    /// The cut that it starts at.
+    pub start: Candidate,
     /// The blocks before this one have left the window in which the audio can cut.
     pub first_block: u64,
-    /// The evidence of those blocks, from `start_frame`.
+    /// The evidence of those blocks, from `start`.
     older: Scores,
 }
 
@@ -52,17 +56,16 @@ impl Stretch {
     }
 
     /// Starts the stretch anew at a frame that has left the window.
-    pub fn restart(&mut self, frame: u64, certain: bool) {
-        let gone = self.older_until(frame);
+    pub fn restart(&mut self, start: Candidate) {
+        let gone = self.older_until(start.frame);
         self.older = std::array::from_fn(|kind| self.older[kind] - gone[kind]);
-        (self.start_frame, self.after_certain_cut) = (frame, certain);
+        self.start = start;
     }
 
     /// Starts the stretch and its window anew at the present frame.
     pub fn skip_to(&mut self, frame: u64) {
         *self = Self {
-            start_frame: frame,
-            after_certain_cut: true,
+            start: Candidate::at(frame, Edge::Cropped),
             first_block: frame / BLOCK_FRAMES,
             older: Scores::default(),
         };
@@ -70,8 +73,8 @@ impl Stretch {
 
     /// Only the sum of the older evidence is kept, so it is taken to be spread evenly.
     fn older_until(&self, frame: u64) -> Scores {
-        let frames = (self.first_block * BLOCK_FRAMES).saturating_sub(self.start_frame);
-        let share = (frame - self.start_frame) as f32 / frames.max(1) as f32;
+        let frames = (self.first_block * BLOCK_FRAMES).saturating_sub(self.start.frame);
+        let share = (frame - self.start.frame) as f32 / frames.max(1) as f32;
         self.older.map(|sum| sum * share.min(1.0))
     }
 
@@ -79,22 +82,15 @@ impl Stretch {
     pub fn list(
         &self,
         (evidence, hints): (&Evidence, &Hints),
-        shown: &[Piece],
+        shown: &[Part],
         end: Candidate,
         list: &mut Vec<Candidate>,
     ) {
-        let certain = |frame| Candidate {
-            frame,
-            edge: Edge::Certain,
-            ..Candidate::default()
-        };
+        let certain = |frame| Candidate::at(frame, Edge::Certain);
         list.clear();
-        list.push(certain(self.start_frame));
-        if self.start_frame > 0 && !self.after_certain_cut {
-            list[0].edge = Edge::Possible;
-        }
+        list.push(self.start);
         self.list_possible(evidence, hints, shown, list);
-        let inside = |&&cut: &&u64| cut > self.start_frame + BLOCK_FRAMES && cut < end.frame;
+        let inside = |&&cut: &&u64| cut > self.start.frame + BLOCK_FRAMES && cut < end.frame;
         list.extend(hints.cuts.iter().filter(inside).map(|&cut| certain(cut)));
         list.sort_unstable_by_key(|candidate| candidate.frame);
         list.push(end);
@@ -117,12 +113,12 @@ impl Stretch {
         &self,
         evidence: &Evidence,
         hints: &Hints,
-        shown: &[Piece],
+        shown: &[Part],
         list: &mut Vec<Candidate>,
     ) {
         let window = self.first_block + 1..evidence.blocks();
         let mut places = Vec::new();
-        let on_show = shown.iter().map(|piece| piece.start_frame / BLOCK_FRAMES);
+        let on_show = shown.iter().map(|part| part.start_frame / BLOCK_FRAMES);
         let hinted = |blocks: &[u64], reach| -> Vec<u64> {
             let place = |&block| likeliest_near(evidence, block, reach, &window);
             blocks.iter().filter_map(place).collect()
@@ -141,6 +137,7 @@ impl Stretch {
             }
             let aired = LIKELY_ODDS * f32::from(likely.contains(&block));
             let odds = cut_odds(evidence.mark(block)) + aired;
+            let echo = evidence.echo_odds(block);
             let steadiness = STEADINESS * f32::from(on_show.clone().any(|shown| shown == block));
             let ripe = evidence.blocks() - block >= LOOKS[1] as u64;
             // A title speaks for a cut of any kind, but its lack only against one between songs.
@@ -149,7 +146,11 @@ impl Stretch {
             list.push(Candidate {
                 frame: block * BLOCK_FRAMES,
                 between_songs: match ripe {
-                    true => odds + SONG_CUT_BIAS + title + steadiness,
+                    true => odds + echo + SONG_CUT_BIAS + title + steadiness,
+                    false => f32::MIN,
+                },
+                beside_jingle: match ripe {
+                    true => odds + echo.min(0.0) + JINGLE_CUT_BIAS + title.max(0.0) + steadiness,
                     false => f32::MIN,
                 },
                 beside_talk: beside_talk(odds) + title.max(0.0) + steadiness,
@@ -199,14 +200,16 @@ fn cut_odds(mark: &Mark) -> f32 {
     mark.cut.unwrap_or(UNSCORED)
 }
 
-fn add([music, talk, silence]: &mut Scores, mark: &Mark) {
+fn add([music, talk, silence, jingle]: &mut Scores, mark: &Mark) {
     if mark.silent {
         *music -= SILENCE_IN_SOUND;
         *talk -= SILENCE_IN_SOUND;
+        *jingle -= SILENCE_IN_SOUND;
     } else {
         let odds = TALK_WEIGHT * (mark.talk + TALK_BIAS).clamp(-SUREST_TALK, SUREST_TALK);
         *music -= odds.max(0.0);
         *talk += odds.min(0.0);
+        *jingle -= TALK_IN_JINGLE * odds.max(0.0);
         *silence -= SOUND_IN_SILENCE;
     }
 }

@@ -2,6 +2,7 @@
 
 use super::blocks::Blocks;
 use super::contrast::{CONTRASTS, contrasts};
+use super::echo::Echoes;
 use super::history::{AFTER, History, Mark};
 use super::network::{self, TalkNetwork};
 use crate::analysis::frames::Frame;
@@ -16,6 +17,7 @@ pub struct Evidence {
     blocks: Blocks,
     talk: TalkNetwork,
     history: History,
+    echoes: Echoes,
 }
 
 impl Evidence {
@@ -26,6 +28,7 @@ impl Evidence {
             return false;
         };
         self.history.push(&block, talk);
+        self.echoes.push(&self.history);
         for (after, hopeless) in LOOKS.into_iter().zip(HOPELESS) {
             self.look(after, hopeless);
         }
@@ -53,6 +56,11 @@ impl Evidence {
     /// `block` must be one of the last [`super::history::KEPT`].
     pub(super) fn mark(&self, block: u64) -> &Mark {
         self.history.marks.at((self.blocks() - 1 - block) as usize)
+    }
+
+    /// What repeats across the start of `block`, or their lack, add to the log odds of a cut there.
+    pub(super) fn echo_odds(&self, block: u64) -> f32 {
+        self.echoes.odds(block, self.blocks() - block)
     }
 
     fn look(&mut self, after: usize, hopeless: f32) {

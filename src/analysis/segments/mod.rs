@@ -1,16 +1,20 @@
 //! Cuts a channel into music, talk and silence as it plays.
 //!
 //! Frames become blocks of half a second. One network scores each block for talk, and another
-//! scores each place for a cut by how little the two sides repeat each other (`evidence`). After
-//! every block, dynamic programming picks the best pieces for the last two minutes (`path`). So a
-//! cut shows early, may still move or vanish, and is committed when it leaves that window.
+//! scores each place for a cut by how little the two sides repeat each other (`evidence`). A
+//! whole phrase that comes back speaks against any cut before it (`echo`). After every block,
+//! dynamic programming picks the best parts for the last two minutes (`path`), and prefers those of
+//! a usual length (`lengths`). So a cut shows early, may still move or vanish, and is committed
+//! when it leaves that window.
 
 mod blocks;
 mod candidates;
 mod contrast;
+mod echo;
 mod evidence;
 mod hints;
 mod history;
+mod lengths;
 mod network;
 mod path;
 #[cfg(test)]
@@ -30,7 +34,7 @@ use crate::model::Kind;
 use candidates::Stretch;
 use evidence::{Evidence, LOOKS};
 use hints::{Hints, TITLE_REACH};
-use path::{Candidate, Edge, Search};
+use path::{Candidate, Edge, Part, Role, Search};
 use std::collections::VecDeque;
 
 /// 0.56 s.
@@ -39,8 +43,12 @@ pub const BLOCK_FRAMES: u64 = 12;
 const WINDOW_BLOCKS: u64 = 200;
 /// Fewer blocks cannot tell a voice from a note.
 const FIRST_BLOCKS: u64 = 3;
+/// A track starts and ends with this many frames under this level. A decoder that joins a stream
+/// gives fewer.
+const QUIET_FRAMES: u64 = 3;
+const QUIET_DB: f32 = -48.0;
 
-/// A stretch of one song, of talk, or of silence.
+/// A stretch of one song, of talk with any jingles in it, or of silence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Piece {
     pub start_frame: u64,
@@ -52,22 +60,35 @@ pub struct Piece {
 #[derive(Default)]
 pub struct Segmenter {
     frames: u64,
+    /// How many of the last frames were quiet.
+    quiet_frames: u64,
     evidence: Evidence,
     hints: Hints,
     stretch: Stretch,
     candidates: Vec<Candidate>,
     search: Search,
+    /// The best path through the stretch, and the role of the part before it.
+    path: Vec<Part>,
+    earlier: Option<Role>,
+    /// Talk or jingles that have left the stretch, and that its first part goes on from.
+    break_start: Option<u64>,
     provisional: Vec<Piece>,
     /// Where the next `provisional` is built.
     revised: Vec<Piece>,
     revision: u64,
     committed: VecDeque<Piece>,
-    last_committed: Option<Kind>,
 }
 
 impl Segmenter {
     pub fn push(&mut self, frame: &Frame) {
         self.frames += 1;
+        self.quiet_frames = match frame.level_db < QUIET_DB {
+            true => self.quiet_frames + 1,
+            false => 0,
+        };
+        if self.frames == QUIET_FRAMES {
+            self.stretch.start.edge = self.outer_edge();
+        }
         if let Some(last) = self.provisional.last_mut() {
             last.end_frame = self.frames;
         }
@@ -85,8 +106,8 @@ impl Segmenter {
     /// Takes effect with the next block. What it says of committed frames is ignored.
     pub fn hint(&mut self, hint: Hint) {
         self.hints.add(hint);
-        if self.last_committed.is_some() {
-            self.hints.forget_before(self.stretch.start_frame);
+        if self.earlier.is_some() {
+            self.hints.forget_before(self.stretch.start.frame);
         }
     }
 
@@ -107,24 +128,54 @@ impl Segmenter {
 
     /// Commits everything. Frames that are pushed after this start a new piece.
     pub fn finish(&mut self) {
-        if self.frames > self.stretch.start_frame {
+        if self.frames > self.stretch.start.frame {
             self.evidence.finish();
-            self.revise(Edge::Certain);
+            self.revise(self.outer_edge());
             self.committed.extend(self.provisional.drain(..));
             self.revision += 1;
+            self.path.clear();
+            self.break_start = None;
             self.stretch.skip_to(self.frames);
         }
     }
 
+    /// How the stream would start or end with its last few frames.
+    fn outer_edge(&self) -> Edge {
+        match self.quiet_frames >= QUIET_FRAMES {
+            true => Edge::Quiet,
+            false => Edge::Cropped,
+        }
+    }
+
     fn revise(&mut self, edge: Edge) {
-        let end = Candidate {
-            frame: self.frames,
-            edge,
-            ..Candidate::default()
-        };
+        let end = Candidate::at(self.frames, edge);
         let known = (&self.evidence, &self.hints);
-        (self.stretch).list(known, &self.provisional, end, &mut self.candidates);
-        (self.search).run(&self.candidates, self.last_committed, &mut self.revised);
+        (self.stretch).list(known, &self.path, end, &mut self.candidates);
+        (self.search).run(&self.candidates, self.earlier, &mut self.path);
+        self.show_path();
+    }
+
+    /// Each part is a piece, except that talk and jingles in a row are one.
+    fn show_path(&mut self) {
+        self.revised.clear();
+        self.revised
+            .extend(self.break_start.map(|start_frame| Piece {
+                start_frame,
+                end_frame: self.stretch.start.frame,
+                kind: Kind::Talk,
+            }));
+        for part in &self.path {
+            let kind = part.role.kind();
+            let joins = kind == Kind::Talk && !self.hints.cuts.contains(&part.start_frame);
+            match self.revised.last_mut() {
+                Some(last) if joins && last.kind == kind => last.end_frame = part.end_frame,
+                _ => self.revised.push(Piece {
+                    start_frame: part.start_frame,
+                    end_frame: part.end_frame,
+                    kind,
+                }),
+            }
+        }
         if self.revised != self.provisional {
             std::mem::swap(&mut self.revised, &mut self.provisional);
             self.revision += 1;
@@ -132,18 +183,25 @@ impl Segmenter {
     }
 
     fn commit_until(&mut self, frame: u64) {
-        while let [piece, next, ..] = self.provisional[..]
-            && piece.end_frame <= frame
+        while let [part, next, ..] = self.path[..]
+            && part.end_frame <= frame
         {
-            let certain = self.hints.cuts.contains(&piece.end_frame);
-            if piece.kind == Kind::Music && next.kind == Kind::Music {
-                self.hints.judge_cut_between_songs(piece.end_frame);
+            if part.role == Role::Song && next.role == Role::Song {
+                self.hints.judge_cut_between_songs(part.end_frame);
             }
-            self.stretch.restart(piece.end_frame, certain);
-            self.hints.forget_before(piece.end_frame);
-            self.committed.push_back(self.provisional.remove(0));
-            self.last_committed = Some(piece.kind);
-            self.revision += 1;
+            let cut = self.candidates.iter().find(|c| c.frame == part.end_frame);
+            self.stretch.restart(cut.copied().unwrap_or_default());
+            self.hints.forget_before(part.end_frame);
+            self.path.remove(0);
+            self.earlier = Some(part.role);
+            while let [piece, _, ..] = self.provisional[..]
+                && piece.end_frame <= part.end_frame
+            {
+                self.committed.push_back(self.provisional.remove(0));
+                self.revision += 1;
+            }
+            let start = self.provisional[0].start_frame;
+            self.break_start = (start < part.end_frame).then_some(start);
         }
     }
 

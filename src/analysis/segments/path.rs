@@ -1,44 +1,61 @@
-//! The best run of pieces through a list of possible cuts, by dynamic programming.
+//! The best run of parts through a list of possible cuts, by dynamic programming.
 //!
-//! All scores are log odds: a piece earns its blocks' evidence for its kind and pays for being
-//! unusually short, and a cut earns its own evidence.
+//! All scores are log odds: a part earns its blocks' evidence for its role and pays for an unusual
+//! length, and a cut earns its own evidence.
 
-use super::Piece;
-use crate::analysis::frames::seconds_of;
-use crate::analysis::kernels::ln;
+use super::lengths;
 use crate::model::Kind;
 
-pub const KINDS: [Kind; 3] = [Kind::Music, Kind::Talk, Kind::Silence];
-/// A score for each of [`KINDS`].
-pub type Scores = [f32; 3];
-
 /// Outweighs any evidence, yet leaves a path where certain cuts force a short piece.
-const BARRED: f32 = 1e3;
-/// Songs shorter than this pay `SHORT_SONG_COST` for each factor of e. It is soft: they exist.
-const USUAL_SONG_SECONDS: f32 = 100.0;
-const SHORT_SONG_COST: f32 = 2.5;
-/// A piece whose true start or end is unknown may be longer than it looks.
-const CROPPED_SONG_COST: f32 = 0.7;
-/// Longer music is more often two songs than one. The cost stops growing, since symphonies exist.
-const LONG_SONG_SECONDS: f32 = 240.0;
-const LONG_SONG_COST: f32 = 3.0;
-/// A shorter one is a sting or a pause in talk.
-const SHORTEST_MUSIC_SECONDS: f32 = 5.0;
-/// A shorter one is a word in a song.
-const SHORTEST_TALK_SECONDS: f32 = 3.5;
-/// A shorter one is a rest, or the gap between two tracks.
-const SHORTEST_SILENCE_SECONDS: f32 = 6.0;
-/// How long each kind must have lasted to show while it is still on.
-const SHOWS_AFTER_SECONDS: Scores = [1.6, 1.6, 3.0];
+pub const BARRED: f32 = 1e3;
+
+/// Several short pieces of music in a row are more likely a medley than a break.
+const SECOND_JINGLE_COST: f32 = 2.0;
+
+/// What a part of the path is taken for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Song,
+    Talk,
+    Silence,
+    /// Music that is too short for a song and belongs to neither neighbour: an ident, or an advert
+    /// that is sung. It counts as talk.
+    Jingle,
+}
+
+const ROLES: [Role; 4] = [Role::Song, Role::Talk, Role::Silence, Role::Jingle];
+
+/// The evidence for each role.
+pub type Scores = [f32; ROLES.len()];
+
+impl Role {
+    pub fn kind(self) -> Kind {
+        match self {
+            Self::Song => Kind::Music,
+            Self::Talk | Self::Jingle => Kind::Talk,
+            Self::Silence => Kind::Silence,
+        }
+    }
+}
+
+/// The path between two of its cuts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Part {
+    pub start_frame: u64,
+    pub end_frame: u64,
+    pub role: Role,
+}
 
 /// A place where a piece may start or end.
 #[derive(Clone, Copy, Default)]
 pub struct Candidate {
     pub frame: u64,
-    /// The evidence for each kind, summed from the first candidate to here.
+    /// The evidence for each role, summed from the first candidate to here.
     pub sums: Scores,
-    /// The scores for cutting here: between songs, between music and talk, and beside silence.
+    /// The scores for cutting here: between songs, between a song and a jingle, between music and
+    /// talk, and beside silence.
     pub between_songs: f32,
+    pub beside_jingle: f32,
     pub beside_talk: f32,
     pub beside_silence: f32,
     pub edge: Edge,
@@ -49,71 +66,89 @@ pub enum Edge {
     /// The path may cut here.
     #[default]
     Possible,
-    /// The path must cut here, or the stream starts or ends here.
+    /// The path must cut here.
     Certain,
+    /// The stream starts or ends here in silence, as a track does.
+    Quiet,
+    /// The stream starts or ends here in the midst of its sound.
+    Cropped,
     /// The present: the last piece goes on.
     Open,
 }
 
+impl Edge {
+    /// Whether nothing was heard on its other side.
+    pub fn is_outer(self) -> bool {
+        matches!(self, Self::Quiet | Self::Cropped | Self::Open)
+    }
+}
+
 impl Candidate {
-    fn score(&self, from: Kind, to: Kind) -> f32 {
+    /// A place with no scores of its own.
+    pub fn at(frame: u64, edge: Edge) -> Self {
+        Self {
+            frame,
+            edge,
+            ..Self::default()
+        }
+    }
+
+    fn score(&self, from: Role, to: Role) -> f32 {
         match (from, to) {
             _ if self.edge != Edge::Possible => 0.0,
-            (Kind::Music, Kind::Music) => self.between_songs,
+            (Role::Song, Role::Song) => self.between_songs,
+            (Role::Song, Role::Jingle) | (Role::Jingle, Role::Song) => self.beside_jingle,
+            (Role::Jingle, Role::Jingle) => self.beside_jingle - SECOND_JINGLE_COST,
+            // What dead air interrupts is the rest of a song.
+            (Role::Silence, Role::Jingle) | (Role::Jingle, Role::Silence) => -BARRED,
             _ if from == to => -BARRED,
-            (Kind::Silence, _) | (_, Kind::Silence) => self.beside_silence,
+            (Role::Silence, _) | (_, Role::Silence) => self.beside_silence,
             _ => self.beside_talk,
         }
     }
 }
 
-/// The best way to start a piece of one kind at one candidate.
+/// The best way to start a part in one role at one candidate.
 #[derive(Clone, Copy, Default)]
 struct Step {
     score: f32,
-    /// The candidate at which the piece before it starts, and that piece's kind.
+    /// The candidate at which the part before it starts, and that part's role.
     from: (usize, usize),
 }
 
 /// Keeps its table, so that a search allocates nothing.
 #[derive(Default)]
-pub struct Search(Vec<[Step; 3]>);
+pub struct Search(Vec<[Step; ROLES.len()]>);
 
 impl Search {
-    /// Fills `pieces` from the first of `candidates` to the last, which must be two different ones.
-    /// `earlier` is the kind of the piece before them.
-    pub fn run(
-        &mut self,
-        candidates: &[Candidate],
-        earlier: Option<Kind>,
-        pieces: &mut Vec<Piece>,
-    ) {
+    /// Fills `parts` from the first of `candidates` to the last, which must be two different ones.
+    /// `earlier` is the role of the part before them.
+    pub fn run(&mut self, candidates: &[Candidate], earlier: Option<Role>, parts: &mut Vec<Part>) {
         let table = &mut self.0;
         table.clear();
-        table.push(KINDS.map(|kind| Step {
+        table.push(ROLES.map(|role| Step {
             score: match earlier {
-                Some(earlier) if earlier == kind && kind != Kind::Music => {
-                    candidates[0].score(earlier, kind)
-                }
+                Some(earlier) => candidates[0].score(earlier, role),
                 _ => 0.0,
             },
             from: (0, 0),
         }));
-        let mut last_certain = 0;
+        let (last, mut last_certain) = (&candidates[candidates.len() - 1], 0);
         for (end, to) in candidates.iter().enumerate().skip(1) {
-            let ending: [Step; 3] = std::array::from_fn(|kind| {
+            let ending: [Step; ROLES.len()] = ROLES.map(|role| {
                 best((last_certain..end).map(|start| {
                     let from = &candidates[start];
-                    let evidence = to.sums[kind] - from.sums[kind];
+                    let evidence = to.sums[role as usize] - from.sums[role as usize];
                     Step {
-                        score: table[start][kind].score + evidence - length_cost(kind, from, to),
-                        from: (start, kind),
+                        score: table[start][role as usize].score + evidence
+                            - lengths::cost(role, from, to, last),
+                        from: (start, role as usize),
                     }
                 }))
             });
-            table.push(KINDS.map(|next| {
+            table.push(ROLES.map(|next| {
                 best(ending.into_iter().map(|step| Step {
-                    score: step.score + to.score(KINDS[step.from.1], next),
+                    score: step.score + to.score(ROLES[step.from.1], next),
                     ..step
                 }))
             }));
@@ -122,47 +157,22 @@ impl Search {
             }
         }
 
-        pieces.clear();
+        parts.clear();
         let (mut end, mut next) = (candidates.len() - 1, 0);
         while end > 0 {
-            let (start, kind) = table[end][next].from;
-            pieces.push(Piece {
+            let (start, role) = table[end][next].from;
+            parts.push(Part {
                 start_frame: candidates[start].frame,
                 end_frame: candidates[end].frame,
-                kind: KINDS[kind],
+                role: ROLES[role],
             });
-            (end, next) = (start, kind);
+            (end, next) = (start, role);
         }
-        pieces.reverse();
+        parts.reverse();
     }
 }
 
 fn best(steps: impl Iterator<Item = Step>) -> Step {
     let better = |a: Step, b: Step| if b.score > a.score { b } else { a };
     steps.reduce(better).unwrap_or_default()
-}
-
-fn length_cost(kind: usize, from: &Candidate, to: &Candidate) -> f32 {
-    let seconds = seconds_of(to.frame - from.frame) as f32;
-    if KINDS[kind] == Kind::Music && seconds > LONG_SONG_SECONDS {
-        return LONG_SONG_COST * ln(seconds / LONG_SONG_SECONDS).min(1.0);
-    }
-    if from.edge != Edge::Possible && to.edge != Edge::Possible {
-        return 0.0;
-    }
-    let shortest = match KINDS[kind] {
-        _ if to.edge == Edge::Open => SHOWS_AFTER_SECONDS[kind],
-        Kind::Music => SHORTEST_MUSIC_SECONDS,
-        Kind::Talk => SHORTEST_TALK_SECONDS,
-        _ => SHORTEST_SILENCE_SECONDS,
-    };
-    if seconds < shortest {
-        BARRED
-    } else if KINDS[kind] != Kind::Music || seconds >= USUAL_SONG_SECONDS {
-        0.0
-    } else if from.edge == to.edge {
-        SHORT_SONG_COST * ln(USUAL_SONG_SECONDS / seconds)
-    } else {
-        CROPPED_SONG_COST * ln(USUAL_SONG_SECONDS / seconds)
-    }
 }

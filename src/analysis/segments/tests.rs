@@ -118,6 +118,60 @@ fn a_song_of_one_minute_is_kept() {
 }
 
 #[test]
+fn a_track_keeps_an_intro_and_a_coda_that_are_unlike_it() {
+    let lead = noise(0.3, -90.0);
+    let parts = [
+        lead.clone(),
+        song(2, 10..35),
+        song(0, 0..118),
+        song(3, 30..50),
+        lead,
+    ];
+    assert_pieces(&cut(&parts), &[(Music, 0.0)]);
+}
+
+#[test]
+fn a_stream_that_is_joined_late_in_a_song_is_still_cut() {
+    let parts = [song(2, 85..110), song(0, 0..118), song(3, 30..50)];
+    assert_pieces(&cut(&parts), &[(Music, 0.0), (Music, 25.0), (Music, 143.0)]);
+}
+
+#[test]
+fn a_song_that_returns_after_a_long_break_was_never_over() {
+    let parts = [
+        song(0, 0..118),
+        song(2, 10..70),
+        song(0, 65..118),
+        song(0, 10..118),
+    ];
+    assert_pieces(&cut(&parts), &[(Music, 0.0)]);
+}
+
+#[test]
+fn a_sung_advert_is_part_of_its_break() {
+    let parts = [
+        song(0, 0..118),
+        talk(20.0),
+        song(3, 30..60),
+        talk(150.0),
+        song(1, 0..118),
+    ];
+    assert_pieces(&cut(&parts), &[(Music, 0.0), (Talk, 118.0), (Music, 318.0)]);
+}
+
+#[test]
+fn what_dead_air_leaves_of_a_song_is_music() {
+    let parts = [
+        song(0, 0..80),
+        noise(20.0, -90.0),
+        song(0, 80..110),
+        talk(30.0),
+    ];
+    let expected = [(Music, 0.0), (Silence, 80.0), (Music, 100.0), (Talk, 130.0)];
+    assert_pieces(&cut(&parts), &expected);
+}
+
+#[test]
 fn a_short_advert_over_music_is_talk() {
     let mut advert = synth::talk(2, 10.0, RATE);
     crate::analysis::kernels::add_scaled(&mut advert, sound(3, 30..40), 0.3);
