@@ -1,4 +1,4 @@
-//! M3U, PLS, ASX, XSPF and CSV. Whatever can be imported must survive an export.
+//! M3U, PLS, XML, JSON, tables and typed lists. Whatever can be imported must survive an export.
 
 #![no_main]
 
@@ -8,14 +8,15 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(list) = lists::parse(bytes) else {
         return;
     };
-    let name = |station: &Listed| station.name.clone();
-    let again =
-        lists::parse(lists::write(&list.stations, ListFormat::Xspf, true).as_bytes()).unwrap();
-    assert!(
-        again
-            .stations
-            .iter()
-            .map(name)
-            .eq(list.stations.iter().map(name))
-    );
+    for format in [ListFormat::M3u, ListFormat::Xspf, ListFormat::Opml] {
+        let again = lists::parse(lists::write(&list.stations, format, true).as_bytes()).unwrap();
+        let name = |station: &Listed| station.name.clone();
+        assert!(
+            again
+                .stations
+                .iter()
+                .map(name)
+                .eq(list.stations.iter().map(name))
+        );
+    }
 });

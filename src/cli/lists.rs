@@ -14,11 +14,14 @@ use std::path::{Path, PathBuf};
 
 /// An import leaves the rest paused, since each active station costs over a gigabyte a day.
 const MOST_ACTIVE_AFTER_IMPORT: usize = 20;
+/// A huge list can have a fault on every line.
+const MOST_REMARKS: usize = 100;
 
 pub fn import(home: &Home, file: &Path, all: bool) -> Result<String> {
     let list = lists::read(file)?;
-    list.skipped.iter().for_each(output::remark);
-    let offered = list.stations.len();
+    remark_on_some(&list.skipped);
+    remark_on_some(&list.remarks);
+    let (offered, skipped) = (list.stations.len(), list.skipped.len());
     let (added, paused, active) = Stations::edit(home, |stations| {
         let mut known: HashSet<Origin> = stations
             .entries()
@@ -38,6 +41,7 @@ pub fn import(home: &Home, file: &Path, all: bool) -> Result<String> {
             }
             let mut entry = Entry::new(&stations.free_name(&station.name), origin);
             entry.charset = station.charset;
+            entry.headers = station.headers;
             entry.paused = !all && active >= MOST_ACTIVE_AFTER_IMPORT;
             paused += usize::from(entry.paused);
             active += usize::from(!entry.paused);
@@ -50,6 +54,9 @@ pub fn import(home: &Home, file: &Path, all: bool) -> Result<String> {
     if added < offered {
         message += " The rest were already there.";
     }
+    if skipped > 0 {
+        message += &format!(" Skipped: {skipped} more.");
+    }
     if paused > 0 {
         message += &format!(" {paused} arrived paused; `tunewatch resume NAME` starts one.");
     }
@@ -57,6 +64,13 @@ pub fn import(home: &Home, file: &Path, all: bool) -> Result<String> {
     Ok(format!(
         "{message} Active now: {active}, about {cost} at {USUAL_KBPS} kbit/s each."
     ))
+}
+
+fn remark_on_some(lines: &[String]) {
+    lines.iter().take(MOST_REMARKS).for_each(output::remark);
+    if lines.len() > MOST_REMARKS {
+        output::remark(format!("and {} more", lines.len() - MOST_REMARKS));
+    }
 }
 
 pub fn export(
@@ -71,19 +85,29 @@ pub fn export(
             name: entry.name,
             address,
             charset: entry.charset,
+            headers: entry.headers,
         }),
         Origin::Input(_) => None,
     };
-    let stations: Vec<_> = Stations::load(home)?
-        .into_iter()
-        .filter_map(listed)
-        .collect();
+    let entries = Stations::load(home)?;
+    if !entries.iter().all(Entry::is_stream) {
+        output::remark("sound cards were left out, since a list holds only addresses");
+    }
+    let stations: Vec<_> = entries.into_iter().filter_map(listed).collect();
     let format = format
         .or_else(|| ListFormat::of_path(file.as_deref()?))
         .unwrap_or_default();
     let text = lists::write(&stations, format, passwords);
     if !passwords && text != lists::write(&stations, format, true) {
-        output::remark("passwords were left out; --with-passwords keeps them");
+        output::remark(
+            "passwords, queries and secret headers were left out; --with-passwords keeps them",
+        );
+    }
+    if !stations
+        .iter()
+        .all(|station| format.holds_settings_of(station))
+    {
+        output::remark("some charsets or headers have no place in this format; M3U keeps them");
     }
     let Some(file) = file else {
         return Ok(std::io::stdout().write_all(text.as_bytes())?);

@@ -71,7 +71,7 @@ pub enum Command {
         /// A name that no other station has
         new_name: String,
     },
-    /// Add the stations of an M3U, PLS, XSPF, ASX or pyradio CSV file
+    /// Add the stations of a list: M3U, PLS, CSV, OPML, or another player's XML or JSON
     #[command(after_help = "Example:\n  tunewatch import ~/.config/pyradio/stations.csv")]
     Import {
         /// The list. Addresses that you have are skipped

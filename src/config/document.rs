@@ -127,14 +127,21 @@ fn collect_keys(table: &dyn TableLike, keys: &mut Vec<Range<usize>>) {
 
 /// Readers see the old file or the new one. Only the owner may read it: addresses hold passwords.
 pub(super) fn write(path: &Path, document: &DocumentMut) -> Result<(), ConfigError> {
+    let text = document.to_string();
+    if text.len() as u64 > MOST_BYTES {
+        return Err(ConfigError::Refused(format!(
+            "{} would grow past its limit of {} MB, so nothing was changed; add fewer stations",
+            path.display(),
+            MOST_BYTES >> 20
+        )));
+    }
     // A link into a folder of dotfiles stays a link.
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let replace = || {
         let folder = target.parent().unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.as_file_mut()
-            .write_all(document.to_string().as_bytes())?;
+        file.as_file_mut().write_all(text.as_bytes())?;
         file.as_file().sync_all()?;
         file.persist(&target).map(drop).map_err(|error| error.error)
     };

@@ -226,11 +226,25 @@ impl Stations {
     pub fn free_name(&self, name: &str) -> String {
         let name = secrets::public_name(name);
         let name = text::clean(&name.chars().take(MOST_UNNUMBERED_CHARS).collect::<String>());
-        let numbered = (2..).map(|number| format!("{name} ({number})"));
-        let mut names = std::iter::once(name.clone()).chain(numbered);
-        names
-            .find(|name| !self.folded_names.contains(&name.to_lowercase()))
-            .unwrap_or_default()
+        let numbered = |number: usize| match number {
+            1 => name.clone(),
+            _ => format!("{name} ({number})"),
+        };
+        let is_taken = |number| self.folded_names.contains(&numbered(number).to_lowercase());
+        // Doubling and then halving, since a list may give thousands of stations one name.
+        let (mut taken, mut free) = (0, 1);
+        while is_taken(free) {
+            (taken, free) = (free, 2 * free);
+        }
+        while taken + 1 < free {
+            let middle = taken.midpoint(free);
+            if is_taken(middle) {
+                taken = middle;
+            } else {
+                free = middle;
+            }
+        }
+        numbered(free)
     }
 
     pub fn add(&mut self, entry: Entry) -> Result<(), ConfigError> {
@@ -397,6 +411,37 @@ mod tests {
             assert!(Stations::edit(&home, |stations| stations.add(stream("card"))).is_err());
             assert_eq!(fs::read_to_string(home.stations()).unwrap(), text);
         }
+    }
+
+    #[test]
+    fn stations_of_one_name_are_numbered_in_turn() {
+        let (home, _folder) = home_with("");
+        let add = |stations: &mut Stations| {
+            (0..70).try_for_each(|_| stations.add(stream(&stations.free_name("FM"))))
+        };
+        Stations::edit(&home, add).unwrap();
+        let names = Stations::load(&home)
+            .unwrap()
+            .into_iter()
+            .map(|entry| entry.name);
+        assert!(
+            names
+                .skip(1)
+                .eq((2..=70).map(|number| format!("FM ({number})")))
+        );
+    }
+
+    #[test]
+    fn a_file_too_large_to_read_is_not_written() {
+        let (home, _folder) = home_with(TWO);
+        let long = Address::parse(&format!("http://a.test/{}", "a".repeat(8000))).unwrap();
+        let refusal = Stations::edit(&home, |stations| {
+            (0..1100).try_for_each(|n| {
+                stations.add(Entry::new(&n.to_string(), Origin::Stream(long.clone())))
+            })
+        });
+        assert!(refusal.unwrap_err().to_string().contains("8 MB"));
+        assert_eq!(fs::read_to_string(home.stations()).unwrap(), TWO);
     }
 
     #[test]

@@ -20,6 +20,10 @@ pub const SEGMENT_BYTES: usize = 16 << 20;
 pub const BYTES_WITHOUT_AUDIO: usize = 8 << 20;
 /// A list to import, or the directory's answer. Every station in the directory would fit a list.
 pub const LIST_BYTES: usize = 16 << 20;
+/// In one list. The whole directory has about half as many.
+pub const LIST_ENTRIES: usize = 100_000;
+/// Elements inside elements, in a list's XML or JSON.
+pub const LIST_DEPTH: usize = 64;
 /// A label file or a cue sheet. A year of one station's titles fits.
 pub const LABELS_BYTES: usize = 16 << 20;
 /// One label: twice what a station can send as a title.

@@ -4,7 +4,7 @@ use crate::fixtures::*;
 use std::fs;
 use std::path::Path;
 use tunewatch::codec::{self, DecodeError, Decoder, Item, Packet, Purpose};
-use tunewatch::source::file::{AudioFile, audio_files};
+use tunewatch::source::file::{AudioFile, audio_files, songs};
 
 fn read(file: &mut AudioFile, mono: bool) -> Vec<f32> {
     let mut samples = Vec::new();
@@ -404,6 +404,37 @@ fn a_folder_gives_its_audio_files_in_order() {
     assert_eq!(
         found,
         ["a.flac", "b/z.mp3", "c.OGG", "d.wma"].map(|name| folder.path().join(name))
+    );
+}
+
+#[test]
+fn an_album_is_cut_into_the_tracks_of_its_cue_sheet() {
+    let folder = tempfile::tempdir().unwrap();
+    let (album, sheet) = (folder.path().join("a.flac"), folder.path().join("a.cue"));
+    fs::write(&album, encoded(FLAC)).unwrap();
+    let tracks = "PERFORMER Band\nFILE \"C:\\rips\\CDImage.wav\" WAVE\nTRACK 01 AUDIO\nTITLE One\n\
+        INDEX 01 00:00:00\nTRACK 02 AUDIO\nTITLE Two\nINDEX 01 00:01:15\nTRACK 03 AUDIO\nINDEX 01 00:02:00";
+    fs::write(&sheet, tracks).unwrap();
+    let whole = read(&mut AudioFile::open(&album).unwrap(), false);
+    for named in [folder.path(), &album, &sheet] {
+        let open = |path: Result<std::path::PathBuf, _>| AudioFile::open(&path.unwrap()).unwrap();
+        let mut tracks: Vec<_> = songs(named).into_iter().map(open).collect();
+        let titles: Vec<_> = tracks.iter().map(AudioFile::title).collect();
+        assert_eq!(titles, ["Band - One", "Band - Two", "a 03"]);
+        let samples: Vec<_> = tracks.iter_mut().map(|track| read(track, false)).collect();
+        assert_eq!(samples[0].len(), 2 * 52_920);
+        assert!(samples.concat() == whole);
+    }
+    let mut second = AudioFile::open(&sheet.join("02")).unwrap();
+    second.skip_to(0.5);
+    assert_eq!(second.position(), 0.5);
+    assert!((second.into_seconds().unwrap() - 0.8).abs() < 1e-6);
+    assert!(AudioFile::open(&sheet.join("04")).is_err());
+    fs::remove_file(&album).unwrap();
+    let missing = songs(folder.path()).remove(0).unwrap_err().to_string();
+    assert!(
+        missing.contains("a.cue: the audio file of line 2"),
+        "{missing}"
     );
 }
 

@@ -3,7 +3,7 @@
 use crate::cli::output;
 use crate::files::{Each, Subject, shown};
 use crate::model::SongId;
-use crate::source::file::audio_files;
+use crate::source::file::{self, FileError};
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
@@ -48,8 +48,11 @@ pub fn one_row<R>(line: fn(&str, &R) -> String) -> impl Fn(&str, R) -> Vec<(R, S
     }
 }
 
-fn files_at(argument: &Path) -> impl Iterator<Item = Item<OsString>> {
-    audio_files(argument).into_iter().map(|found| match found {
+/// Lists what an argument names: whole files, or songs, for which an album is cut into tracks.
+type Find = fn(&Path) -> Vec<Result<PathBuf, FileError>>;
+
+fn files_at(argument: &Path, find: Find) -> impl Iterator<Item = Item<OsString>> {
+    find(argument).into_iter().map(|found| match found {
         Ok(path) => (path.clone(), absolute(&path)),
         Err(error) => (argument.to_owned(), Err(error.to_string())),
     })
@@ -57,9 +60,17 @@ fn files_at(argument: &Path) -> impl Iterator<Item = Item<OsString>> {
 
 impl Batch<OsString> {
     pub fn of_files(arguments: &[PathBuf], json: bool) -> Self {
+        Self::found_by(file::audio_files, arguments, json)
+    }
+
+    pub fn of_songs(arguments: &[PathBuf], json: bool) -> Self {
+        Self::found_by(file::songs, arguments, json)
+    }
+
+    fn found_by(find: Find, arguments: &[PathBuf], json: bool) -> Self {
         let items = arguments
             .iter()
-            .flat_map(|argument| files_at(argument))
+            .flat_map(|argument| files_at(argument, find))
             .collect();
         Self {
             items,
@@ -76,8 +87,10 @@ impl Batch<Subject> {
         for argument in arguments {
             match argument.to_str().and_then(|text| text.parse().ok()) {
                 Some(id) => items.push((argument.clone(), Ok(Subject::Song(SongId(id))))),
-                None => items
-                    .extend(files_at(argument).map(|(path, file)| (path, file.map(Subject::File)))),
+                None => items.extend(
+                    files_at(argument, file::songs)
+                        .map(|(path, file)| (path, file.map(Subject::File))),
+                ),
             }
         }
         Self {
@@ -117,7 +130,7 @@ impl<T: Clone> Batch<T> {
         if !progress.is_hidden() {
             progress.enable_steady_tick(Duration::from_millis(200));
         }
-        let (mut status, mut rest) = (ExitCode::SUCCESS, self.items.as_slice());
+        let (mut failed, mut rest) = (0, self.items.as_slice());
         while !rest.is_empty() {
             let group;
             (group, rest) = rest.split_at(if self.is_unbroken {
@@ -146,7 +159,7 @@ impl<T: Clone> Batch<T> {
                         Ok(result) => self.print(path, rows(&shown(path), result))?,
                         Err(error) => {
                             output::remark(error);
-                            status = ExitCode::FAILURE;
+                            failed += 1;
                         }
                     }
                 }
@@ -154,7 +167,17 @@ impl<T: Clone> Batch<T> {
             })?;
             progress.inc(group.len() as u64);
         }
-        Ok(status)
+        drop(progress);
+        if failed == 0 {
+            return Ok(ExitCode::SUCCESS);
+        }
+        if self.has_several() {
+            output::remark(format!(
+                "{failed} of {} could not be used",
+                self.items.len()
+            ));
+        }
+        Ok(ExitCode::FAILURE)
     }
 
     fn print(&self, path: &Path, rows: Vec<(impl Serialize, String)>) -> io::Result<()> {

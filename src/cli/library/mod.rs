@@ -20,7 +20,7 @@ use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Learn each file, or each file under a folder, as one song
+    /// Learn each file, each file under a folder, or each track of a cue sheet, as one song
     #[command(after_help = "Example:\n  tunewatch learn ~/Music")]
     Learn {
         /// Audio files, or folders of them
@@ -93,7 +93,7 @@ pub enum Command {
 
 pub fn run(command: Command, json: bool, session: &mut Session) -> Result<ExitCode> {
     match command {
-        Command::Learn { paths, force, spot } => Batch::of_files(&paths, json).run(
+        Command::Learn { paths, force, spot } => Batch::of_songs(&paths, json).run(
             |paths| {
                 session.call(request::Learn {
                     paths,

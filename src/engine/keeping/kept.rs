@@ -207,7 +207,10 @@ impl KeptAudio {
     }
 
     fn file_of(&self, song: SongId) -> Option<PathBuf> {
-        self.library.song(song)?.path.filter(|path| path.exists())
+        self.library
+            .song(song)?
+            .path
+            .filter(|path| crate::source::file::exists(path))
     }
 
     fn gone(&self, song: SongId) -> String {

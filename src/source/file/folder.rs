@@ -17,6 +17,13 @@ pub fn has_audio_ending(path: &Path) -> bool {
 
 /// A file gives itself, and a folder the audio files under it, in order of their names.
 pub fn audio_files(path: &Path) -> Vec<Result<PathBuf, FileError>> {
+    files_with(path, has_audio_ending)
+}
+
+pub(super) fn files_with(
+    path: &Path,
+    is_wanted: fn(&Path) -> bool,
+) -> Vec<Result<PathBuf, FileError>> {
     if !path.is_dir() {
         return vec![Ok(path.to_owned())];
     }
@@ -29,7 +36,7 @@ pub fn audio_files(path: &Path) -> Vec<Result<PathBuf, FileError>> {
     let mut files = Vec::new();
     for entry in walk.into_iter().filter_entry(|entry| !is_hidden(entry)) {
         match entry {
-            Ok(entry) if entry.file_type().is_file() && has_audio_ending(entry.path()) => {
+            Ok(entry) if entry.file_type().is_file() && is_wanted(entry.path()) => {
                 files.push(Ok(entry.into_path()));
             }
             Ok(_) => {}

@@ -1,11 +1,14 @@
 //! Audio files, read through the same demuxer and decoders as stations.
 //!
 //! [`audio_files`] finds the files in a folder, and an [`AudioFile`] gives one's title and samples.
+//! [`songs`] also cuts albums into their tracks.
 
+mod album;
 mod folder;
 mod packets;
 mod tags;
 
+pub use album::{exists, songs};
 pub use folder::audio_files;
 pub(super) use folder::has_audio_ending;
 
@@ -15,6 +18,7 @@ use crate::text;
 use packets::Packets;
 use std::fs::File;
 use std::io::{self, Cursor};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -42,6 +46,12 @@ enum Cause {
     NotAFile,
     #[error("no audio files are in this folder; name one that has some")]
     EmptyFolder,
+    #[error("{0}")]
+    Sheet(super::labels::Cause),
+    #[error("the audio file of line {0} is not beside this sheet; put it there")]
+    NoAlbumAudio(usize),
+    #[error("the sheet's tracks are numbered 1 to {0}")]
+    NoSuchTrack(usize),
 }
 
 impl Cause {
@@ -63,12 +73,28 @@ pub struct AudioFile {
     packet_start: Ticks,
     /// Nothing before this is given out.
     wanted_from: Ticks,
+    /// The part of the file that is read. Times outside this type count from its start.
+    range: Range<Ticks>,
     has_played: bool,
     samples: Vec<f32>,
 }
 
 impl AudioFile {
+    /// Opens a file, or a track that [`songs`] gave.
     pub fn open(path: &Path) -> Result<Self, FileError> {
+        let Some(track) = album::track_at(path).map_err(|cause| cause.at(path))? else {
+            return Self::open_whole(path);
+        };
+        let mut file = Self::open_whole(&track.file)?;
+        // To the nearest tick, so that no sample is in two tracks.
+        let ticks = |seconds: f64| Ticks((seconds * Ticks::PER_SECOND as f64).round() as u64);
+        file.range = ticks(track.start)..track.end.map_or(file.range.end, ticks);
+        file.wanted_from = file.range.start;
+        file.title = track.title;
+        Ok(file)
+    }
+
+    fn open_whole(path: &Path) -> Result<Self, FileError> {
         // Opening a named pipe would wait for ever.
         let source = match path.metadata() {
             Ok(found) if !found.is_file() => Err(Cause::NotAFile),
@@ -98,6 +124,7 @@ impl AudioFile {
             decoder: None,
             packet_start: Ticks::ZERO,
             wanted_from: Ticks::ZERO,
+            range: Ticks::ZERO..Ticks(u64::MAX),
             has_played: false,
             samples: Vec::new(),
         })
@@ -112,17 +139,23 @@ impl AudioFile {
     pub fn into_seconds(mut self) -> Result<f64, FileError> {
         self.wanted_from = Ticks(u64::MAX);
         self.next_mono()?;
-        Ok(self.packet_start.seconds())
+        Ok((self.packet_start.min(self.range.end) - self.range.start).seconds())
     }
 
     /// Where the next chunk starts, in seconds.
     pub fn position(&self) -> f64 {
-        self.packet_start.max(self.wanted_from).seconds()
+        let position = self.packet_start.min(self.range.end).max(self.wanted_from);
+        (position - self.range.start).seconds()
     }
 
     /// Makes the next chunk start at this time, without decoding most of the way. Forward only.
     pub fn skip_to(&mut self, seconds: f64) {
-        self.wanted_from = self.wanted_from.max(Ticks::of_seconds(seconds));
+        let wanted = self
+            .range
+            .start
+            .0
+            .saturating_add(Ticks::of_seconds(seconds).0);
+        self.wanted_from = self.wanted_from.max(Ticks(wanted));
     }
 
     /// The next fraction of a second as one channel. The rate may change between chunks.
@@ -145,6 +178,7 @@ impl AudioFile {
     fn fill(&mut self, purpose: Purpose) -> Result<(), Cause> {
         self.samples.clear();
         while self.samples.len() < CHUNK_SAMPLES
+            && self.packet_start < self.range.end
             && let Some((format, packet)) = self.packets.peek()?
         {
             let end = self.packet_start + packet.duration;
@@ -170,9 +204,14 @@ impl AudioFile {
                 }
                 self.has_played |= decoder.has_decoded();
                 let audio = decoder.audio(&self.samples);
-                let unwanted = (self.wanted_from - self.packet_start).samples(audio.sample_rate);
+                let samples_in = |ticks: Ticks| ticks.samples(audio.sample_rate) * audio.channels;
+                let (early, late) = (
+                    samples_in(self.wanted_from - self.packet_start),
+                    samples_in(end - self.range.end),
+                );
                 self.samples
-                    .drain(..audio.samples.len().min(unwanted * audio.channels));
+                    .truncate(self.samples.len().saturating_sub(late));
+                self.samples.drain(..self.samples.len().min(early));
             }
             self.packet_start = end;
             self.packets.pop();

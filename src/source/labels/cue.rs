@@ -4,7 +4,7 @@
 //! `INDEX 00` marks stays with the track before, as it does on a CD. Commands that say nothing of
 //! times or names are passed over.
 
-use super::{Cause, LabelError, numbered_lines, read_text};
+use super::{Cause, numbered_lines, read_text};
 use crate::text;
 use std::path::{Path, PathBuf};
 
@@ -41,7 +41,7 @@ impl Part {
     /// sheet was written.
     pub fn find_beside(&self, sheet: &Path) -> Option<PathBuf> {
         let named = sheet.parent()?.join(self.file.replace('\\', "/"));
-        if named.is_file() {
+        if named.is_file() && named != sheet {
             return Some(named);
         }
         let stem = |path: &Path| Some(path.file_stem()?.to_string_lossy().to_lowercase());
@@ -55,9 +55,8 @@ impl Part {
     }
 }
 
-pub fn read(path: &Path) -> Result<Vec<Part>, LabelError> {
-    let parts = read_text(path).and_then(|text| parse(&text));
-    parts.map_err(|cause| cause.at(path))
+pub fn read(path: &Path) -> Result<Vec<Part>, Cause> {
+    parse(&read_text(path)?)
 }
 
 pub(super) fn is_sheet(text: &str) -> bool {

@@ -1,9 +1,16 @@
-//! M3U, PLS, ASX and XSPF, told apart by their content, and read as loosely as they are written.
+//! Playlists, told apart by their content, and read as loosely as they are written.
+//!
+//! M3U and PLS have a reader each. One more, in `tree`, serves every kind of XML and JSON.
 
-mod xml;
+pub(super) mod keys;
+mod m3u;
+mod pls;
+pub(super) mod tree;
 
-use std::collections::BTreeMap;
+use super::limits;
 
+/// More than any station needs. This bounds what one entry of a list can hold.
+const MAX_OPTIONS: usize = 16;
 /// Where the telling signs must be. Licence comments may come first.
 const OPENING_CHARS: usize = 2048;
 
@@ -12,14 +19,97 @@ pub enum Syntax {
     M3u,
     Hls,
     Pls,
-    /// ASX or XSPF.
+    /// ASX, XSPF or OPML.
     Xml,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+/// One entry, as it was written.
+#[derive(Clone, Default)]
 pub struct Entry {
+    /// Empty if the entry has none.
     pub location: String,
     pub title: Option<String>,
+    pub(super) charset: Option<String>,
+    pub(super) headers: Vec<(String, String)>,
+    /// The names of options that mean nothing here.
+    pub(super) unused_options: Vec<String>,
+    /// Why it is no station, whatever its location.
+    pub(super) refusal: Option<String>,
+    pub(super) line: Option<usize>,
+}
+
+impl Entry {
+    pub(super) fn set_header(&mut self, name: &str, value: &str) {
+        // One address after another may inherit these, so their size is bounded before they are checked.
+        let used: usize = self
+            .headers
+            .iter()
+            .map(|(name, value)| name.len() + value.len())
+            .sum();
+        if self.headers.len() == MAX_OPTIONS
+            || used + name.len() + value.len() > limits::OWN_HEADER_BYTES
+        {
+            self.leave_out("a header past the limit");
+        } else if !value.is_empty() {
+            self.headers.push((name.to_owned(), value.to_owned()));
+        }
+    }
+
+    fn leave_out(&mut self, option: &str) {
+        // What follows the name may be a password.
+        let name = option.split(['=', ':']).next().unwrap_or_default();
+        if self.unused_options.len() < MAX_OPTIONS {
+            self.unused_options
+                .push(crate::text::clean(name).chars().take(40).collect());
+        }
+    }
+
+    fn take_options_of(&mut self, inner: Self) {
+        for (name, value) in &inner.headers {
+            self.set_header(name, value);
+        }
+        inner
+            .unused_options
+            .iter()
+            .for_each(|name| self.leave_out(name));
+    }
+
+    fn bytes(&self) -> usize {
+        let headers = self
+            .headers
+            .iter()
+            .map(|(name, value)| name.len() + value.len());
+        let options = self.unused_options.iter().map(String::len);
+        headers.chain(options).sum()
+    }
+}
+
+/// All that a reader found.
+#[derive(Default)]
+pub(super) struct Reading {
+    pub entries: Vec<Entry>,
+    /// Text that is no entry, such as a heading.
+    pub lines_passed_over: Vec<usize>,
+    /// Why the reader stopped early.
+    pub fault: Option<String>,
+    /// There were more entries than a list may have.
+    pub is_overfull: bool,
+}
+
+impl Reading {
+    pub fn push(&mut self, entry: Entry) {
+        self.is_overfull |= self.entries.len() == limits::LIST_ENTRIES;
+        if !self.is_overfull {
+            self.entries.push(entry);
+        }
+    }
+
+    pub fn pass_over(&mut self, line: usize) {
+        self.is_overfull |= self.lines_passed_over.len() == limits::LIST_ENTRIES;
+        if !self.is_overfull {
+            self.lines_passed_over.push(line);
+        }
+    }
 }
 
 impl Syntax {
@@ -38,7 +128,11 @@ impl Syntax {
         {
             Some(Self::Hls)
         } else if opening.starts_with('<') {
-            (opening.contains("<asx") || opening.contains("<playlist")).then_some(Self::Xml)
+            let roots = ["<asx", "<playlist", "<opml"];
+            roots
+                .iter()
+                .any(|root| opening.contains(root))
+                .then_some(Self::Xml)
         } else if any_line(&["[playlist]", "[reference]", "file1="]) {
             Some(Self::Pls)
         } else {
@@ -50,20 +144,19 @@ impl Syntax {
 }
 
 pub fn is_web_page(text: &str) -> bool {
+    const ROOTS: &str = "html head body script meta div h1 h2 title link style p br b a center span iframe font pre";
     let opening = opening(text);
-    let signs = [
-        "<!doctype html",
-        "<html",
-        "<head",
-        "<body",
-        "<script",
-        "<meta ",
-        "<div",
-        "<h1",
-    ];
     opening.starts_with('<')
         && Syntax::of(&opening).is_none()
-        && signs.iter().any(|sign| opening.contains(sign))
+        && (opening.contains("<!doctype html")
+            || opening.contains("<html")
+            || tree::xml_root(&opening).is_some_and(|root| root.is(ROOTS)))
+}
+
+/// Whether it starts with a tag. `<http://…>` is an address as people write it in mail.
+pub(super) fn is_markup(text: &str) -> bool {
+    let rest = text.trim_start().strip_prefix('<');
+    rest.is_some_and(|rest| !has_scheme(rest))
 }
 
 fn opening(text: &str) -> String {
@@ -97,61 +190,19 @@ pub(super) fn unquoted_comma() -> impl FnMut(char) -> bool {
     }
 }
 
+/// The entries that a player would try.
 pub fn entries(syntax: Syntax, text: &str) -> Vec<Entry> {
-    let mut entries = match syntax {
-        Syntax::M3u | Syntax::Hls => m3u(text),
-        Syntax::Pls => pls(text),
-        Syntax::Xml => xml::entries(text),
-    };
-    entries.retain(|entry| !entry.location.is_empty());
+    let mut entries = read(syntax, text).entries;
+    entries.retain(|entry| !entry.location.is_empty() && entry.refusal.is_none());
     entries
 }
 
-fn m3u(text: &str) -> Vec<Entry> {
-    const INFO: &str = "#EXTINF";
-    let (mut entries, mut title) = (Vec::new(), None);
-    for line in lines(text) {
-        if line
-            .get(..INFO.len())
-            .is_some_and(|tag| tag.eq_ignore_ascii_case(INFO))
-        {
-            let parts = line.split_once(unquoted_comma());
-            title = parts.map(|(_, title)| title.to_owned());
-        } else if !line.starts_with('#') {
-            entries.push(Entry {
-                location: line.to_owned(),
-                title: title.take(),
-            });
-        }
+pub(super) fn read(syntax: Syntax, text: &str) -> Reading {
+    let mut reading = Reading::default();
+    match syntax {
+        Syntax::M3u | Syntax::Hls => m3u::read(text, &mut reading),
+        Syntax::Pls => pls::read(text, &mut reading),
+        Syntax::Xml => tree::read_xml(text, &mut reading),
     }
-    entries
-}
-
-/// `NumberOfEntries` is ignored: it is often wrong. So are the numbers of entries that were pasted
-/// in by hand, and a key that comes again starts another section.
-fn pls(text: &str) -> Vec<Entry> {
-    let mut numbered: BTreeMap<(usize, u32), Entry> = BTreeMap::new();
-    let mut section = 0;
-    for line in lines(text) {
-        section += usize::from(line.starts_with('['));
-        let Some((key, value)) = line.split_once('=') else {
-            continue;
-        };
-        let key = key.trim().to_ascii_lowercase();
-        let name = key.trim_end_matches(|c: char| c.is_ascii_digit());
-        let number = key[name.len()..].parse().unwrap_or(0);
-        let known = numbered.get(&(section, number));
-        match name {
-            "file" | "ref" => {
-                section += usize::from(known.is_some_and(|entry| !entry.location.is_empty()));
-                numbered.entry((section, number)).or_default().location = value.trim().to_owned();
-            }
-            "title" => {
-                section += usize::from(known.is_some_and(|entry| entry.title.is_some()));
-                numbered.entry((section, number)).or_default().title = Some(value.to_owned());
-            }
-            _ => {}
-        }
-    }
-    numbered.into_values().collect()
+    reading
 }

@@ -55,7 +55,7 @@ impl LineEdit {
         let (mut shown, caret): (Vec<char>, _) =
             (self.0.value().chars().collect(), self.0.cursor());
         if is_address {
-            hide_password(&mut shown);
+            hide_secrets(&mut shown);
         }
         let (mut start, mut before_caret) = (caret, 0);
         for character in shown[..caret].iter().rev() {
@@ -70,8 +70,15 @@ impl LineEdit {
     }
 }
 
-/// A star for each character, so the caret keeps its place. Until the `@` is typed, whatever
-/// follows the colon and cannot be a port is taken for a password.
+/// A star for each character, so the caret keeps its place. Tokens come after a `?` or a `;`.
+fn hide_secrets(address: &mut [char]) {
+    hide_password(address);
+    if let Some(mark) = address.iter().position(|&c| c == '?' || c == ';') {
+        address[mark + 1..].fill('*');
+    }
+}
+
+/// Until the `@` is typed, whatever follows the colon and cannot be a port is taken for a password.
 fn hide_password(address: &mut [char]) {
     let scheme = address
         .windows(3)
@@ -114,9 +121,10 @@ mod tests {
             ("http://host:8000/a:b", "http://host:8000/a:b"),
             ("http://[::1]:8000/", "http://[::1]:8000/"),
             ("http:/", "http:/"),
+            ("http://host/a?key=1", "http://host/a?*****"),
         ] {
             let mut address: Vec<char> = typed.chars().collect();
-            hide_password(&mut address);
+            hide_secrets(&mut address);
             assert_eq!(String::from_iter(address), shown);
         }
     }
