@@ -29,6 +29,7 @@ pub struct Borrowed {
 impl Borrowed {
     pub fn open(home: &Home, lock: HomeLock) -> Result<Self> {
         let store = Store::open(home, &Settings::load(home)?)?;
+        store.library.save_only_when_asked();
         let (home, library, (stop, stopped)) = (home.clone(), store.library.clone(), channel());
         let given_up = Arc::<AtomicBool>::default();
         let told = given_up.clone();
@@ -51,6 +52,7 @@ impl Borrowed {
         }
         let only_reads = Store::only_reads(&request);
         let saved = self.store.answer(request).and_then(|reply| {
+            library.loaded_whole()?;
             if !only_reads {
                 library.flush()?;
             }

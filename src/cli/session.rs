@@ -94,7 +94,11 @@ impl Session {
         let reply = loop {
             match self.route_for(&stored)? {
                 Route::Engine(client) => return Ok(client.call(request)?),
-                Route::Reading(store) => break store.answer(stored)?,
+                Route::Reading(store) => {
+                    let reply = store.answer(stored)?;
+                    store.library.loaded_whole()?;
+                    break reply;
+                }
                 Route::Writing(borrowed) => match borrowed.answer(stored.clone())? {
                     Some(reply) => break reply,
                     None => self.route = None,

@@ -88,6 +88,7 @@ impl Engine {
     /// Connects to the stations. The caller holds the home's lock and is inside a tokio runtime.
     pub fn start(home: &Home, settings: Settings, options: Options) -> Result<Self> {
         let store = Store::open(home, &settings)?;
+        store.library.load_in_background();
         let network = Network::new()?;
         let (handle, inputs) = Handle::new(WAITING_INPUTS);
         let mut channels = Channels::new(&settings, &store, network.clone(), &handle)?;

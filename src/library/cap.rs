@@ -16,6 +16,7 @@ pub(super) fn retire_unfinished(catalogue: &mut Catalogue) {
     };
     let unfinished: Vec<_> = catalogue
         .listed()
+        .filter(|(_, song)| song.home.is_none())
         .map(|(id, _)| id)
         .filter(is_unfinished)
         .collect();

@@ -75,6 +75,22 @@ impl Catalogue {
             .filter(|(_, song)| song.rating.is_some())
     }
 
+    /// Each id with a profile of music, in order. A principal comes with the song that it is of.
+    pub fn profiled_music(&self) -> impl Iterator<Item = (SongId, Option<SongId>)> {
+        let profiled = self
+            .songs
+            .iter()
+            .filter(|(_, song)| song.profiled.is_some());
+        profiled.filter_map(|(&id, song)| {
+            // Most songs were never merged, and need no search.
+            if song.merged_into.is_none() && !self.aliases.contains_key(&id) {
+                return (song.marked.unwrap_or(song.kind) == Kind::Music).then_some((id, Some(id)));
+            }
+            let stands_for = (self.principal(id) == Some(id)).then(|| self.resolve(id));
+            (self.kind(id) == Some(Kind::Music)).then_some((id, stands_for))
+        })
+    }
+
     pub fn add(&mut self, kind: Kind) -> SongId {
         self.listed += 1;
         self.last_id += 1;

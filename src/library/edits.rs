@@ -79,7 +79,7 @@ impl Shared {
                 .filter_map(|id| space.sound_of(id))
                 .collect()
         };
-        *self.taste.write() = space.taste(&sounds(liked), &sounds(disliked), &sounds(recent));
+        *self.taste.write() = Some(space.taste(&sounds(liked), &sounds(disliked), &sounds(recent)));
     }
 
     /// The living id of a song.

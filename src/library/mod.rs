@@ -12,6 +12,7 @@ mod edits;
 mod error;
 mod history;
 pub mod index;
+mod lazy;
 mod ledger;
 mod play;
 mod queries;
@@ -37,17 +38,17 @@ pub use store::{Draft, files_of, is_outdated, marks_of};
 pub use tape::{Located, Tape, TapeWriter};
 pub use why::why;
 
-use crate::analysis::likeness::Sound;
-use crate::analysis::timbre::Timbre;
 use crate::model::SongId;
 use catalogue::Catalogue;
-use index::{Index, IndexLoader};
+use index::Index;
+use lazy::Lazy;
 use parking_lot::{Mutex, RwLock};
 use saving::Saver;
 use space::{Space, Taste};
 use std::collections::VecDeque;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, LazyLock};
 use store::{Store, load};
 use votes::Ballots;
 
@@ -75,15 +76,16 @@ pub struct Library {
 struct Shared {
     options: LibraryOptions,
     catalogue: RwLock<Catalogue>,
-    index: RwLock<Index>,
-    ballots: RwLock<Ballots>,
-    space: RwLock<Space>,
+    index: Lazy<Index>,
+    ballots: Lazy<Ballots>,
+    space: Lazy<Space>,
     tapes: RwLock<tape::Tapes>,
-    taste: RwLock<Taste>,
+    /// Worked out when it is first needed.
+    taste: RwLock<Option<Taste>>,
     /// Newest first.
     listened: Mutex<VecDeque<SongId>>,
     log: Mutex<history::Log>,
-    recordings: RwLock<recordings::Recordings>,
+    recordings: Lazy<recordings::Recordings>,
     channels: RwLock<channels::Channels>,
     /// Held through each change of what is a song or a play, and taken before any other lock.
     ledger: Mutex<ledger::Book>,
@@ -92,7 +94,8 @@ struct Shared {
     /// Held while a file is learned or scanned.
     files: Mutex<()>,
     saved: Mutex<saving::Saved>,
-    store: Store,
+    saves_by_itself: AtomicBool,
+    store: Arc<Store>,
     /// The folder of a temporary library, removed after the store has closed.
     _folder: Option<tempfile::TempDir>,
 }
@@ -100,16 +103,15 @@ struct Shared {
 impl Library {
     /// Opens the library at `path`, or starts one. A newer or damaged one is refused untouched.
     pub fn open(path: &Path, options: LibraryOptions) -> Result<Self, LibraryError> {
-        Self::load(Store::open(path)?, options, true, None)
+        Self::load(Store::open(path)?, options, None)
     }
 
     /// The library as it is saved, for questions. This takes no lock and changes nothing on disk.
-    /// It recognises no audio unless it is opened `with_index`, which takes far longer.
     ///
     /// A process that has the library open to write must ask that one instead.
-    pub fn open_to_read(path: &Path, with_index: bool) -> Result<Self, LibraryError> {
+    pub fn open_to_read(path: &Path) -> Result<Self, LibraryError> {
         let store = Store::open_to_read(path)?;
-        Self::load(store, LibraryOptions::default(), with_index, None)
+        Self::load(store, LibraryOptions::default(), None)
     }
 
     /// An empty library that leaves no trace.
@@ -119,73 +121,56 @@ impl Library {
             cause: error.to_string(),
         })?;
         let path = folder.path().join("library.sqlite");
-        Self::load(
-            Store::open(&path)?,
-            LibraryOptions::default(),
-            true,
-            Some(folder),
-        )
+        Self::load(Store::open(&path)?, LibraryOptions::default(), Some(folder))
     }
 
     fn load(
         store: Store,
         options: LibraryOptions,
-        with_index: bool,
         folder: Option<tempfile::TempDir>,
     ) -> Result<Self, LibraryError> {
         let loaded = store.ask(load::all)?;
         let mut catalogue = Catalogue::new(loaded.songs, loaded.last_song_id);
-        let (mut index, mut sounds, mut ballots) =
-            (IndexLoader::default(), Vec::new(), Ballots::default());
-        store.ask(|db| {
-            if with_index {
-                load::each_keys(db, |id, keys| index.add(id, keys))?;
-            }
-            load::each_profile(db, |id, sound, timbre| {
-                if catalogue.kind(id) != Some(crate::model::Kind::Music) {
-                    return;
-                }
-                if let Some(timbre) = Timbre::from_bytes(timbre) {
-                    ballots.set(id, &timbre);
-                }
-                if catalogue.principal(id) == Some(id) {
-                    let sound = sound.and_then(Sound::from_bytes);
-                    sounds.extend(sound.map(|sound| (catalogue.resolve(id), sound)));
-                }
-            })
-        })?;
-        let recordings =
-            recordings::Recordings::new(store.ask(load::recordings)?, loaded.last_recording_id);
         cap::retire_unfinished(&mut catalogue);
-        let space = Space::restore(sounds, &loaded.space);
+        let (store, music) = (Arc::new(store), lazy::Music::of(&catalogue));
         let log =
             history::Log::resume(loaded.open_plays, loaded.last_play_id, loaded.alive, &store);
         let listened = bytemuck::pod_collect_to_vec::<u8, u32>(&loaded.listened);
         let shared = Arc::new(Shared {
             options,
-            saved: Mutex::new(saving::Saved::of(&catalogue, &space)),
+            saved: Mutex::new(saving::Saved::of(&catalogue)),
             catalogue: RwLock::new(catalogue),
-            index: RwLock::new(index.finish()),
-            ballots: RwLock::new(ballots),
-            space: RwLock::new(space),
+            index: lazy::index(&store),
+            ballots: lazy::ballots(&store, music.clone()),
+            space: lazy::space(&store, music, loaded.space),
             tapes: RwLock::default(),
             taste: RwLock::default(),
             listened: Mutex::new(listened.into_iter().map(SongId).collect()),
             log: Mutex::new(log),
-            recordings: RwLock::new(recordings),
+            recordings: lazy::recordings(&store, loaded.last_recording_id),
             channels: RwLock::new(channels::Channels::new(loaded.channels)),
             ledger: Mutex::default(),
             corrections: Mutex::new(loaded.corrections),
             files: Mutex::default(),
+            saves_by_itself: true.into(),
             store,
             _folder: folder,
         });
-        let library = Self {
+        Ok(Self {
             _saver: Arc::new(Saver::start(shared.clone())),
             shared,
-        };
-        library.shared.refresh_taste();
-        Ok(library)
+        })
+    }
+
+    /// Starts to load what channels will need, which is otherwise loaded at its first use.
+    pub fn load_in_background(&self) {
+        let shared = self.shared.clone();
+        std::thread::spawn(move || {
+            LazyLock::force(&shared.space);
+            LazyLock::force(&shared.recordings);
+            LazyLock::force(&shared.ballots);
+            LazyLock::force(&shared.index);
+        });
     }
 
     /// Files take turns, so that each finds what the one before it taught.

@@ -183,7 +183,11 @@ impl Library {
 
     /// The user's taste for a sound: a small number to add to a likeness when ranking.
     pub fn lean(&self, sound: &Sound) -> f32 {
-        self.shared.taste.read().lean(sound)
+        if self.shared.taste.read().is_none() {
+            self.shared.refresh_taste();
+        }
+        let taste = self.shared.taste.read();
+        taste.as_ref().map_or(0.0, |taste| taste.lean(sound))
     }
 
     pub fn cluster_of(&self, song: SongId) -> Option<ClusterId> {

@@ -1,19 +1,19 @@
 //! Getting changes onto the disk: every few seconds, on request, and at the end.
 
 use super::catalogue::Catalogue;
-use super::space::Space;
 use super::store::state;
 use super::{Draft, Library, LibraryError, Shared};
 use crate::model::Marks;
 use jiff::Timestamp;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, LazyLock};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-/// A crash loses at most this much. Each write costs a page, which counts on an SD card.
-const SAVE_EVERY: Duration = Duration::from_secs(3);
+/// A crash may lose 5 s, and this leaves one for the write. Each counts on an SD card.
+const SAVE_EVERY: Duration = Duration::from_secs(4);
 
 /// What was last handed to the store, so that it is not written again.
 pub(super) struct Saved {
@@ -22,10 +22,10 @@ pub(super) struct Saved {
 }
 
 impl Saved {
-    pub fn of(catalogue: &Catalogue, space: &Space) -> Self {
+    pub fn of(catalogue: &Catalogue) -> Self {
         Self {
             last_id: catalogue.last_id(),
-            space_revision: space.revision(),
+            space_revision: 0,
         }
     }
 }
@@ -41,6 +41,9 @@ impl Saver {
         let thread = thread::spawn(move || {
             loop {
                 let goes_on = stopped.recv_timeout(SAVE_EVERY) == Err(RecvTimeoutError::Timeout);
+                if goes_on && !shared.saves_by_itself.load(Relaxed) {
+                    continue;
+                }
                 let was_failing = shared.store.failure().is_some();
                 if let (Err(error), false) = (shared.flush(), was_failing) {
                     tracing::error!("{error}");
@@ -81,22 +84,24 @@ impl Shared {
             batch
                 .channels
                 .append(&mut self.channels.write().take_changes());
-            let mut recordings = self.recordings.write();
-            let mut changed = recordings.take_changes();
-            if !changed.is_empty() {
-                batch
-                    .state
-                    .insert(state::LAST_RECORDING_ID, recordings.last_id().into());
+            if let Some(recordings) = LazyLock::get(&self.recordings) {
+                let mut recordings = recordings.write();
+                let mut changed = recordings.take_changes();
+                if !changed.is_empty() {
+                    let last_id = recordings.last_id().into();
+                    batch.state.insert(state::LAST_RECORDING_ID, last_id);
+                }
+                batch.recordings.append(&mut changed);
             }
-            drop(recordings);
-            batch.recordings.append(&mut changed);
             if self.log.lock().is_watching() {
                 batch
                     .state
                     .insert(state::ALIVE, Timestamp::now().as_millisecond().into());
             }
-            let space = self.space.read();
-            if std::mem::replace(&mut saved.space_revision, space.revision()) != space.revision() {
+            if let Some(space) = LazyLock::get(&self.space).map(|space| space.read())
+                && std::mem::replace(&mut saved.space_revision, space.revision())
+                    != space.revision()
+            {
                 batch.state.insert(state::SPACE, space.save().into());
             }
         })
@@ -107,6 +112,16 @@ impl Library {
     /// Writes every change so far.
     pub fn flush(&self) -> Result<(), LibraryError> {
         self.shared.flush()
+    }
+
+    /// From now on only [`Self::flush`] saves, so that a job is saved whole or not at all.
+    pub fn save_only_when_asked(&self) {
+        self.shared.saves_by_itself.store(false, Relaxed);
+    }
+
+    /// Fails if a part that was loaded after the start could not be read.
+    pub fn loaded_whole(&self) -> Result<(), LibraryError> {
+        self.shared.store.loaded_whole()
     }
 
     /// Why changes cannot be saved at present. They wait in memory and are tried again.

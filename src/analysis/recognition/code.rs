@@ -1,12 +1,16 @@
 //! Codes, probes, and how well they agree.
 
 use bytemuck::{Pod, Zeroable};
+use std::ops::Range;
 
 pub const CODE_BITS: usize = 128;
 /// Codes overlap so much that storing twice as many barely widens the margin over strangers.
 pub const FRAMES_PER_CODE: u64 = 7;
 /// A sign's weight has this many bits.
 pub(super) const WEIGHT_BITS: usize = 3;
+
+/// The bits of a key that make its sketch.
+const SKETCH_BITS: Range<usize> = 24..32;
 
 /// The frame on which the code at `position` is centred.
 pub const fn frame_of_code(position: u64) -> u64 {
@@ -16,6 +20,12 @@ pub const fn frame_of_code(position: u64) -> u64 {
 /// The position of the first code at or after `frame`.
 pub const fn code_at_frame(frame: u64) -> u64 {
     frame.div_ceil(FRAMES_PER_CODE)
+}
+
+/// The 8 bits of a key that the index does not look it up by.
+#[inline(always)]
+pub const fn sketch_of(key: u32) -> u8 {
+    (key >> SKETCH_BITS.start) as u8
 }
 
 /// What is stored of a moment of a recording. The bits that survive a broadcast best come first.
@@ -31,7 +41,7 @@ impl Code {
         self == Self::BLANK
     }
 
-    /// The 32 sturdiest bits, which the index keeps in memory.
+    /// The 32 sturdiest bits, from which the index is built.
     pub fn key(self) -> u32 {
         self.0[0] as u32
     }
@@ -71,6 +81,8 @@ pub struct Probe {
     planes: [Code; WEIGHT_BITS],
     weight: u16,
     key_weight: u16,
+    sketch_weight: u16,
+    sketch_variance: u16,
 }
 
 impl Probe {
@@ -91,6 +103,11 @@ impl Probe {
         };
         probe.weight = probe.weigh(u128::MAX) as u16;
         probe.key_weight = probe.weigh(u32::MAX.into()) as u16;
+        for byte in &bytes[SKETCH_BITS] {
+            let weight = u16::from(byte % (1 << WEIGHT_BITS));
+            probe.sketch_weight += weight;
+            probe.sketch_variance += weight * weight;
+        }
         probe
     }
 
@@ -121,6 +138,19 @@ impl Probe {
     pub fn key_agreement(&self, key: u32) -> f32 {
         let against = self.weigh((self.signs.key() ^ key).into());
         correlation(against, self.key_weight)
+    }
+
+    /// The weight of the signs that agree with a [`sketch_of`] a key, less that of the others.
+    #[inline(always)]
+    pub fn support(&self, sketch: u8) -> i32 {
+        let differing = u128::from(sketch_of(self.signs.key()) ^ sketch) << SKETCH_BITS.start;
+        i32::from(self.sketch_weight) - 2 * self.weigh(differing) as i32
+    }
+
+    /// The variance of [`Self::support`] among strangers, for whom its mean is 0.
+    #[inline(always)]
+    pub fn support_variance(&self) -> i32 {
+        self.sketch_variance.into()
     }
 
     /// The bits of the key that have exactly this weight, from 0 to 7.
@@ -158,15 +188,19 @@ mod tests {
         for _ in 0..100 {
             let bytes: [u8; CODE_BITS] = std::array::from_fn(|_| random.u8(..16));
             let code = Code([random.u64(..), random.u64(..)]);
-            let by_hand = |bits: usize| {
-                let weight = |bit: usize| f32::from(bytes[bit] & 7);
-                let agrees = |bit: usize| u128::from(bytes[bit] >> 3) == code.bits() >> bit & 1;
-                let signed = |bit| weight(bit) * if agrees(bit) { 1.0 } else { -1.0 };
-                (0..bits).map(signed).sum::<f32>() / (0..bits).map(weight).sum::<f32>()
-            };
+            let weight = |bit: usize| f32::from(bytes[bit] & 7);
+            let agrees = |bit: usize| u128::from(bytes[bit] >> 3) == code.bits() >> bit & 1;
+            let signed = |bit| weight(bit) * if agrees(bit) { 1.0 } else { -1.0 };
             let probe = Probe::new(0, &bytes);
-            assert_eq!(probe.agreement(code), by_hand(CODE_BITS));
-            assert_eq!(probe.key_agreement(code.key()), by_hand(32));
+            let [all, weights]: [f32; 2] = [
+                (0..CODE_BITS).map(signed).sum(),
+                (0..CODE_BITS).map(weight).sum(),
+            ];
+            assert_eq!(probe.agreement(code), all / weights);
+            let [key, weights]: [f32; 2] = [(0..32).map(signed).sum(), (0..32).map(weight).sum()];
+            assert_eq!(probe.key_agreement(code.key()), key / weights);
+            let support = probe.support(sketch_of(code.key()));
+            assert_eq!(support as f32, SKETCH_BITS.map(signed).sum::<f32>());
             for (bit, byte) in bytes[..32].iter().enumerate() {
                 assert_eq!(probe.key_bits_weighing((byte & 7).into()) >> bit & 1, 1);
             }

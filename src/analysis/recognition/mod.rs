@@ -10,7 +10,7 @@ mod excerpt;
 mod faults;
 mod repeats;
 
-pub use code::{CODE_BITS, Code, FRAMES_PER_CODE, Probe, code_at_frame, frame_of_code};
+pub use code::{CODE_BITS, Code, FRAMES_PER_CODE, Probe, code_at_frame, frame_of_code, sketch_of};
 pub use coder::{Coder, PROBE_DELAY};
 pub use excerpt::{Excerpt, Framing};
 pub use faults::FaultWatch;

@@ -44,7 +44,7 @@ impl Store {
     /// Takes no lock, and answers the requests that [only read](Self::only_reads).
     pub fn open_to_read(home: &Home, settings: &Settings) -> Result<Self> {
         Ok(Self::of(
-            Library::open_to_read(&home.library(), true)?,
+            Library::open_to_read(&home.library())?,
             home,
             settings,
         ))

@@ -11,7 +11,7 @@ const PIECE_FRAMES: usize = frames_in(10.0) as usize;
 /// Lookups for each framing of a piece: a quick try, and if that finds nothing a thorough one.
 const QUICK_LOOKUPS: usize = 1500;
 const THOROUGH_LOOKUPS: usize = 6000;
-const LEAST_PROMISE: f32 = 0.7;
+const LEAST_PROMISE: f32 = 1.0;
 const CANDIDATES: usize = 6;
 
 /// In ten hours of music, unrelated songs reached 13.
@@ -108,6 +108,7 @@ fn findings(
     let sounding = probes.iter().filter(|probe| !probe.is_blank()).count();
     let effort = Effort {
         readings: lookups / sounding.max(1),
+        thinned_readings: 2 * lookups / sounding.max(1),
         promise: LEAST_PROMISE,
         candidates: CANDIDATES,
     };

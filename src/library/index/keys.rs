@@ -1,17 +1,29 @@
-//! The part of every recording that stays in memory: its keys, in order and by value.
+//! The part of every recording that stays in memory.
+//!
+//! Each code has an address. The postings lead from 24 bits of its key to that address, and the
+//! address holds a sketch of 8 more bits, beside the sketches of its neighbours. A large index
+//! posts only every other code of a song, which halves the postings, and is searched twice as hard.
 
 use super::RecordingId;
-use super::postings::{ADDRESS_BITS, Postings};
-use crate::analysis::recognition::Code;
+use super::postings::{ADDRESS_BITS, Postings, PostingsLoader};
+use crate::analysis::frames::frames_in;
+use crate::analysis::recognition::{Code, code_at_frame, sketch_of};
 use std::collections::HashMap;
 
 /// Small pages waste little at a recording's end, and let it grow without moving.
-const PAGE_KEYS: usize = 64;
+const PAGE_CODES: usize = 128;
 /// Room for 24,000 hours of audio. What comes after that is not indexed.
-const MAX_PAGES: usize = (1 << ADDRESS_BITS) / PAGE_KEYS;
+const MAX_PAGES: usize = (1 << ADDRESS_BITS) / PAGE_CODES;
+/// Every code is posted until the index holds about 2,000 songs, which costs 3 MB more.
+const FULLY_POSTED_PAGES: usize = 12_000;
+/// So is every code of what is added in pieces no longer than this: spots, and live tapes.
+const FULLY_POSTED_CODES: usize = code_at_frame(frames_in(70.0)) as usize;
+/// Postings of removed pages are swept out in one pass, when the pages are so many and this share.
+const LEAST_SWEPT_PAGES: usize = 1024;
+const SWEPT_SHARE: usize = 32;
 const NO_PAGE: u32 = u32::MAX;
-/// The key of a blank code.
-const BLANK: u32 = 0;
+/// The sketch of a blank code. Any other code with that sketch has one bit of it wrong.
+const BLANK: u8 = 0;
 
 /// A recording's keys in the form that is stored, so that a start need not read its codes.
 pub fn stored_keys(codes: &[Code]) -> Vec<u8> {
@@ -21,25 +33,22 @@ pub fn stored_keys(codes: &[Code]) -> Vec<u8> {
 
 /// Builds an index from stored keys, far faster than adding them one by one.
 #[derive(Default)]
-pub struct IndexLoader(Index);
+pub struct IndexLoader {
+    index: Index,
+    postings: PostingsLoader,
+}
 
 impl IndexLoader {
     pub fn add(&mut self, id: RecordingId, stored_keys: &[u8]) {
-        let Self(index) = self;
-        for (number, keys) in stored_keys.as_chunks().0.chunks(PAGE_KEYS).enumerate() {
-            if let Some(page) = index.page_for(id, number * PAGE_KEYS) {
-                for (slot, key) in index.pages[page as usize].keys.iter_mut().zip(keys) {
-                    *slot = u32::from_le_bytes(*key);
-                }
-            }
-        }
+        let keys = stored_keys.as_chunks().0.iter();
+        let keys = keys.map(|key| u32::from_le_bytes(*key));
+        let post = |_: &mut Postings, key, address| self.postings.add(key, address);
+        self.index.add_keys(id, 0, keys, post);
     }
 
-    pub fn finish(self) -> Index {
-        let Self(mut index) = self;
-        let pages = index.pages.iter().zip(0..);
-        index.postings = Postings::of(pages.flat_map(|(page, number)| page.postings(number)));
-        index
+    pub fn finish(mut self) -> Index {
+        self.index.postings = self.postings.finish();
+        self.index
     }
 }
 
@@ -48,22 +57,16 @@ struct Page {
     first_position: u32,
     previous: u32,
     next: u32,
-    keys: [u32; PAGE_KEYS],
+    sketches: [u8; PAGE_CODES],
 }
 
-impl Page {
-    /// Each key that is not blank, with its address if this is page `number`.
-    fn postings(&self, number: u32) -> impl Iterator<Item = (u32, u32)> + Clone {
-        let all = self.keys.iter().copied().zip(number * PAGE_KEYS as u32..);
-        all.filter(|&(key, _)| key != BLANK)
-    }
-}
-
-/// Finds where a key occurs. It takes about 26 bytes for each second of audio.
+/// Finds where a key occurs. A large one takes about 10 bytes for each second of audio.
 #[derive(Default)]
 pub struct Index {
     pub(super) postings: Postings,
     pages: Vec<Page>,
+    /// Blank, but postings still lead to them.
+    removed_pages: Vec<u32>,
     free_pages: Vec<u32>,
     last_pages: HashMap<RecordingId, u32>,
 }
@@ -72,29 +75,60 @@ impl Index {
     /// Appends `codes`, the first of which is at `first_position`. What the index already has of
     /// the recording stays as it is: to change that, remove it first.
     pub fn add(&mut self, id: RecordingId, first_position: usize, codes: &[Code]) {
-        for (position, code) in (first_position..).zip(codes) {
-            let Some(page) = self.page_for(id, position) else {
-                continue;
-            };
-            let place = position % PAGE_KEYS;
-            let stored = &mut self.pages[page as usize].keys[place];
-            if *stored == BLANK && code.key() != BLANK {
-                *stored = code.key();
-                let address = page * PAGE_KEYS as u32 + place as u32;
-                self.postings.insert(code.key(), address);
+        let keys = codes.iter().map(|code| code.key());
+        self.add_keys(id, first_position, keys, Postings::insert);
+    }
+
+    fn add_keys(
+        &mut self,
+        id: RecordingId,
+        first_position: usize,
+        keys: impl ExactSizeIterator<Item = u32>,
+        mut post: impl FnMut(&mut Postings, u32, u32),
+    ) {
+        let posts_all = keys.len() <= FULLY_POSTED_CODES || !self.is_thinned();
+        let mut page = self.page_for(id, first_position);
+        for (position, key) in (first_position..).zip(keys) {
+            let place = position % PAGE_CODES;
+            if place == 0 {
+                page = self.page_for(id, position);
+            }
+            let Some(page) = page else { continue };
+            let sketch = &mut self.pages[page as usize].sketches[place];
+            if *sketch == BLANK && key != Code::BLANK.key() {
+                *sketch = sketch_of(key).max(BLANK + 1);
+                if posts_all || position % 2 == 0 {
+                    let address = page * PAGE_CODES as u32 + place as u32;
+                    post(&mut self.postings, key, address);
+                }
             }
         }
     }
 
+    /// Whether some songs have only every other code posted.
+    pub(super) fn is_thinned(&self) -> bool {
+        self.pages.len() > FULLY_POSTED_PAGES
+    }
+
     pub fn remove(&mut self, id: RecordingId) {
         let mut number = self.last_pages.remove(&id).unwrap_or(NO_PAGE);
-        while let Some(page) = self.pages.get(number as usize) {
-            for (key, address) in page.postings(number) {
-                self.postings.remove(key, address);
-            }
-            self.free_pages.push(number);
+        while let Some(page) = self.pages.get_mut(number as usize) {
+            page.sketches = [BLANK; PAGE_CODES];
+            self.removed_pages.push(number);
             number = page.previous;
         }
+        if self.removed_pages.len() >= LEAST_SWEPT_PAGES.max(self.pages.len() / SWEPT_SHARE) {
+            self.sweep();
+        }
+    }
+
+    fn sweep(&mut self) {
+        let mut is_kept = vec![true; self.pages.len()];
+        for &page in &self.removed_pages {
+            is_kept[page as usize] = false;
+        }
+        (self.postings).retain(|address| is_kept[address as usize / PAGE_CODES]);
+        self.free_pages.append(&mut self.removed_pages);
     }
 
     pub fn contains(&self, id: RecordingId) -> bool {
@@ -106,16 +140,16 @@ impl Index {
         let mut last = self.last_pages.get(&id).copied().unwrap_or(NO_PAGE);
         loop {
             let page = self.pages.get(last as usize);
-            let end = page.map_or(0, |page| page.first_position as usize + PAGE_KEYS);
+            let end = page.map_or(0, |page| page.first_position as usize + PAGE_CODES);
             if position < end {
-                return (position + PAGE_KEYS >= end).then_some(last);
+                return (position + PAGE_CODES >= end).then_some(last);
             }
             let number = self.allocate(Page {
                 recording: id,
                 first_position: end as u32,
                 previous: last,
                 next: NO_PAGE,
-                keys: [BLANK; PAGE_KEYS],
+                sketches: [BLANK; PAGE_CODES],
             })?;
             if let Some(page) = self.pages.get_mut(last as usize) {
                 page.next = number;
@@ -138,22 +172,22 @@ impl Index {
 
     /// The recording and the position of the code whose key is at `address`.
     pub(super) fn locate(&self, address: u32) -> (RecordingId, usize) {
-        let page = &self.pages[address as usize / PAGE_KEYS];
-        let position = page.first_position as usize + address as usize % PAGE_KEYS;
+        let page = &self.pages[address as usize / PAGE_CODES];
+        let position = page.first_position as usize + address as usize % PAGE_CODES;
         (page.recording, position)
     }
 
-    /// The key a few `steps` from the one at `address`, unless it is blank or does not exist.
+    /// The sketch a few `steps` from the one at `address`, unless it is blank or does not exist.
     #[inline(always)]
-    pub(super) fn key_near(&self, address: u32, steps: isize) -> Option<u32> {
-        let mut page = &self.pages[address as usize / PAGE_KEYS];
-        let place = (address as usize % PAGE_KEYS) as isize + steps;
+    pub(super) fn sketch_near(&self, address: u32, steps: isize) -> Option<u8> {
+        let mut page = &self.pages[address as usize / PAGE_CODES];
+        let place = (address as usize % PAGE_CODES) as isize + steps;
         if place < 0 {
             page = self.pages.get(page.previous as usize)?;
-        } else if place >= PAGE_KEYS as isize {
+        } else if place >= PAGE_CODES as isize {
             page = self.pages.get(page.next as usize)?;
         }
-        Some(page.keys[place as usize % PAGE_KEYS]).filter(|&key| key != BLANK)
+        Some(page.sketches[place as usize % PAGE_CODES]).filter(|&sketch| sketch != BLANK)
     }
 }
 
@@ -167,10 +201,14 @@ mod tests {
         (0..count).map(code).collect()
     }
 
+    fn sketch(code: Code) -> u8 {
+        sketch_of(code.key()).max(1)
+    }
+
     fn addresses(index: &Index, code: Code) -> Vec<u32> {
         let bucket = index.postings.bucket(code.key());
         let all = bucket.addresses(code.key(), u32::MAX);
-        all.filter(|&at| index.key_near(at, 0) == Some(code.key()))
+        all.filter(|&at| index.sketch_near(at, 0) == Some(sketch(code)))
             .collect()
     }
 
@@ -182,8 +220,10 @@ mod tests {
             assert_eq!(index.locate(address), (RecordingId(id), position));
             for steps in [-8, -1, 1, 8] {
                 let near = position.checked_add_signed(steps);
-                let key = near.and_then(|near| codes.get(near)).map(|code| code.key());
-                assert_eq!(index.key_near(address, steps), key);
+                let key = near
+                    .and_then(|near| codes.get(near))
+                    .map(|&code| sketch(code));
+                assert_eq!(index.sketch_near(address, steps), key);
             }
         }
     }
@@ -218,10 +258,32 @@ mod tests {
         index.remove(RecordingId(1));
         assert!(!index.contains(RecordingId(1)));
         assert!(old.iter().all(|&code| addresses(&index, code).is_empty()));
+        index.sweep();
         index.add(RecordingId(3), 0, &new);
         assert_eq!(index.pages.len(), pages);
         assert_holds(&index, 2, &kept);
         assert_holds(&index, 3, &new);
+        let is_posted = |code: &Code| {
+            let bucket = index.postings.bucket(code.key());
+            bucket.addresses(code.key(), u32::MAX).count() > 0
+        };
+        assert!(!old.iter().any(is_posted));
+    }
+
+    #[test]
+    fn a_large_index_posts_every_other_code_of_a_song_and_all_of_a_spot() {
+        let (song, spot, mut index) = (codes(1, 600), codes(2, 100), Index::default());
+        index.add(
+            RecordingId(0),
+            FULLY_POSTED_PAGES * PAGE_CODES,
+            &[Code::BLANK],
+        );
+        index.add(RecordingId(1), 0, &song);
+        index.add(RecordingId(2), 0, &spot);
+        for (position, &code) in song.iter().enumerate() {
+            assert_eq!(addresses(&index, code).len(), 1 - position % 2);
+        }
+        assert_holds(&index, 2, &spot);
     }
 
     #[test]

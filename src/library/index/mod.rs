@@ -1,7 +1,7 @@
 //! Finding the recording that a run of probes comes from.
 //!
 //! A search narrows in three steps. Each probe, and its likeliest misreadings, is looked up in a
-//! table of 24-bit keys. Each hit is checked against the 32-bit keys around it, which are also in
+//! table of 24-bit keys. Each hit is checked against 8-bit sketches of the codes around it, which are also in
 //! memory. Only the few that pass have their whole codes read and aligned, in offset and speed.
 //! [`identify`] does this once for an excerpt. A [`Recogniser`] does it for a channel until it
 //! finds a [`Lock`], and then only follows that.

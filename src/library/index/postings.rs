@@ -58,27 +58,35 @@ impl Default for Postings {
     }
 }
 
-impl Postings {
-    /// As if each (key, address) had been inserted in turn, but sorted: first into groups of
-    /// shards, then within each group. Writing straight to a million buckets is four times slower.
-    pub fn of(all: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
-        let group_of = |key: u32| key as usize % BUCKETS / GROUP_BUCKETS;
-        let mut sizes = [0; BUCKETS / GROUP_BUCKETS];
-        all.clone().for_each(|(key, _)| sizes[group_of(key)] += 1);
-        let mut groups = sizes.map(Vec::with_capacity);
-        all.for_each(|(key, address)| {
-            groups[group_of(key)].push(Unsorted {
-                entry: entry(key, address),
-                bucket: (key as usize % GROUP_BUCKETS) as u16,
-            });
+/// Builds postings as if each had been inserted in turn, but by sorting: first into groups of
+/// shards, then within each group. Writing straight to a million buckets is four times slower.
+pub struct PostingsLoader(Vec<Vec<Unsorted>>);
+
+impl Default for PostingsLoader {
+    fn default() -> Self {
+        Self(vec![Vec::new(); BUCKETS / GROUP_BUCKETS])
+    }
+}
+
+impl PostingsLoader {
+    #[inline]
+    pub fn add(&mut self, key: u32, address: u32) {
+        self.0[key as usize % BUCKETS / GROUP_BUCKETS].push(Unsorted {
+            entry: entry(key, address),
+            bucket: (key as usize % GROUP_BUCKETS) as u16,
         });
-        let mut shards = Vec::with_capacity(SHARDS);
-        for group in groups {
-            append_shards(&group, &mut shards);
-        }
-        Self(shards)
     }
 
+    pub fn finish(self) -> Postings {
+        let mut shards = Vec::with_capacity(SHARDS);
+        for group in self.0 {
+            append_shards(&group, &mut shards);
+        }
+        Postings(shards)
+    }
+}
+
+impl Postings {
     pub fn insert(&mut self, key: u32, address: u32) {
         let (shard, bucket) = shard_and_bucket(key);
         let shard = &mut self.0[shard];
@@ -94,13 +102,18 @@ impl Postings {
         shard.starts[bucket + 1..].iter_mut().for_each(|s| *s += 1);
     }
 
-    pub fn remove(&mut self, key: u32, address: u32) {
-        let (shard, bucket) = shard_and_bucket(key);
-        let shard = &mut self.0[shard];
-        let wanted = entry(key, address);
-        if let Some(place) = shard.bucket(bucket).find(|&at| shard.entries[at] == wanted) {
-            shard.entries.remove(place);
-            shard.starts[bucket + 1..].iter_mut().for_each(|s| *s -= 1);
+    /// Drops the entries whose address is not to be kept.
+    pub fn retain(&mut self, is_kept: impl Fn(u32) -> bool) {
+        for Shard { starts, entries } in &mut self.0 {
+            let (mut next, mut kept) = (0, 0);
+            for end in &mut starts[1..] {
+                for at in next..usize::from(*end) {
+                    entries[kept] = entries[at];
+                    kept += usize::from(is_kept(entries[at] % (1 << ADDRESS_BITS)));
+                }
+                next = std::mem::replace(end, kept as u16).into();
+            }
+            entries.truncate(kept);
         }
     }
 
@@ -161,6 +174,12 @@ impl Bucket<'_> {
 mod tests {
     use super::*;
 
+    fn loaded(all: impl Iterator<Item = (u32, u32)>) -> Postings {
+        let mut loader = PostingsLoader::default();
+        all.for_each(|(key, address)| loader.add(key, address));
+        loader.finish()
+    }
+
     fn found(postings: &Postings, key: u32) -> Vec<u32> {
         postings.bucket(key).addresses(key, u32::MAX).collect()
     }
@@ -169,7 +188,7 @@ mod tests {
     fn sorting_inserting_and_removing_agree_with_a_plain_list() {
         let mut random = fastrand::Rng::with_seed(1);
         let mut all: Vec<_> = (0..3000).map(|n| (random.u32(..) & 0x30_30c7, n)).collect();
-        let sorted = Postings::of(all.iter().copied());
+        let sorted = loaded(all.iter().copied());
         let mut grown = Postings::default();
         all.iter().for_each(|&(key, at)| grown.insert(key, at));
         let listed = |all: &[(u32, u32)], key| -> Vec<u32> {
@@ -181,7 +200,7 @@ mod tests {
             assert_eq!(found(&grown, key), listed(&all, key));
         }
         let removed = all.split_off(1000);
-        removed.iter().for_each(|&(key, at)| grown.remove(key, at));
+        grown.retain(|address| address < 1000);
         for &(key, _) in &removed[..200] {
             assert_eq!(found(&grown, key), listed(&all, key));
         }
@@ -190,9 +209,8 @@ mod tests {
     #[test]
     fn a_shard_of_very_common_keys_stops_growing() {
         let all = (0..100_000).map(|address| (address % SHARD_BUCKETS as u32, address));
-        let mut postings = Postings::of(all);
+        let mut postings = loaded(all);
         postings.insert(63, 7);
-        postings.remove(63, 7);
         assert_eq!(found(&postings, 63).len(), BUCKET_LIMIT);
     }
 }

@@ -18,11 +18,13 @@ const JUDGED_FRAMES: usize = frames_in(8.0) as usize;
 const EAGER_FRAMES: u64 = frames_in(15.0);
 const EAGER: Effort = Effort {
     readings: 32,
-    promise: 1.2,
+    thinned_readings: 96,
+    promise: 3.3,
     candidates: 4,
 };
 const PATIENT: Effort = Effort {
     readings: 8,
+    thinned_readings: 12,
     ..EAGER
 };
 /// A song that nearly repeats itself can hold a lock at the wrong place, so one step in this many

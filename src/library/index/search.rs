@@ -10,10 +10,11 @@ use std::sync::LazyLock;
 
 /// A misreading flips some of this many least sure bits of the bucket's number.
 const DOUBTFUL_BITS: usize = 12;
-/// The neighbours of a hit, nearest first. Further out, an unknown speed blurs the comparison.
-const NEIGHBOURS: [isize; 16] = [-1, 1, -2, 2, -3, 3, -4, 4, -5, 5, -6, 6, -7, 7, -8, 8];
-/// Most hits are chance, and show it by agreeing less than this with their first neighbours.
-const GIVE_UP_AGREEMENT: f32 = 0.2;
+/// A hit and its neighbours, nearest first. Further out, an unknown speed blurs the comparison.
+const NEIGHBOURS: [isize; 17] = [0, -1, 1, -2, 2, -3, 3, -4, 4, -5, 5, -6, 6, -7, 7, -8, 8];
+/// Most hits are chance, and soon show it. A hit is given up once it gains promise so slowly that
+/// it would take this many neighbours to reach the least.
+const PATIENCE: f32 = 36.0;
 
 /// Sets of ranks among the doubtful bits, likeliest to be flipped first. A bit's weight, which is
 /// the log odds against its flipping, grows about as its rank does.
@@ -30,6 +31,8 @@ static MISREADINGS: LazyLock<Vec<u16>> = LazyLock::new(|| {
 pub struct Effort {
     /// How many readings of each probe are looked up.
     pub readings: usize,
+    /// The same for an index that has only every other code of a song.
+    pub thinned_readings: usize,
     /// The least [`Candidate::promise`].
     pub promise: f32,
     pub candidates: usize,
@@ -39,7 +42,7 @@ pub struct Effort {
 pub struct Candidate {
     pub recording: RecordingId,
     pub alignment: Alignment,
-    /// The agreement of the keys around the hit, times the root of their number.
+    /// How well the sketches around the hit agree, in standard deviations of chance.
     pub promise: f32,
 }
 
@@ -53,7 +56,12 @@ pub fn candidates(
     skip: &dyn Fn(RecordingId) -> bool,
 ) -> Vec<Candidate> {
     let mut found = Vec::new();
-    let mut buckets = Vec::with_capacity(effort.readings);
+    let readings = if index.is_thinned() {
+        effort.thinned_readings
+    } else {
+        effort.readings
+    };
+    let mut buckets = Vec::with_capacity(readings);
     let mut hits = Vec::new();
     for at in asked.filter(|&at| !probes[at].is_blank()) {
         let probe = &probes[at];
@@ -61,21 +69,25 @@ pub fn candidates(
         let trusted = !(probe.key_bits_weighing(0) | probe.key_bits_weighing(1));
         // Each step is its own short loop, so that its cache misses overlap.
         buckets.clear();
-        for &misreading in MISREADINGS.iter().take(effort.readings) {
+        for &misreading in MISREADINGS.iter().take(readings) {
             buckets.push(index.postings.bucket(key ^ flips(misreading, &doubtful)));
         }
         hits.clear();
         for bucket in &buckets {
-            hits.extend(bucket.addresses(key, trusted).map(|address| (address, 0)));
+            hits.extend(
+                bucket
+                    .addresses(key, trusted)
+                    .map(|address| (address, None)),
+            );
         }
-        for (address, key) in &mut hits {
-            *key = index.key_near(*address, 0).unwrap_or_default();
+        for (address, sketch) in &mut hits {
+            *sketch = index.sketch_near(*address, 0);
         }
-        for &(address, key) in &hits {
-            if probe.key_agreement(key) < HIT_AGREEMENT {
+        for &(address, sketch) in &hits {
+            if sketch.is_none_or(|sketch| probe.support(sketch) < 0) {
                 continue;
             }
-            let promise = promise(index, address, probes, at);
+            let promise = promise(index, address, probes, at, effort.promise);
             if promise >= effort.promise {
                 let (recording, position) = index.locate(address);
                 let alignment = Alignment::through(probe.frame, frame_of_code(position as u64));
@@ -89,9 +101,6 @@ pub fn candidates(
     }
     best_distinct(found, effort.candidates, skip)
 }
-
-/// A hit shares 24 bits by design, so less agreement than this on all 32 marks a stranger.
-const HIT_AGREEMENT: f32 = 0.7;
 
 /// The bits of the bucket's number, each as a mask, least sure first.
 #[inline(always)]
@@ -119,21 +128,24 @@ fn flips(mut ranks: u16, doubtful: &[u32; DOUBTFUL_BITS]) -> u32 {
 }
 
 #[inline(always)]
-fn promise(index: &Index, address: u32, probes: &[Probe], at: usize) -> f32 {
-    let (mut sum, mut count) = (0.0, 0.0f32);
+fn promise(index: &Index, address: u32, probes: &[Probe], at: usize, least: f32) -> f32 {
+    let least_growth = least * least / PATIENCE;
+    let (mut sum, mut variance, mut count) = (0, 0, 0);
     for steps in NEIGHBOURS {
         let near = at.checked_add_signed(steps * FRAMES_PER_CODE as isize);
         if let Some(probe) = near.and_then(|near| probes.get(near))
-            && let Some(key) = index.key_near(address, steps)
+            && let Some(sketch) = index.sketch_near(address, steps)
         {
-            sum += probe.key_agreement(key);
-            count += 1.0;
-            if count >= 2.0 && sum < GIVE_UP_AGREEMENT * count {
+            sum += probe.support(sketch);
+            variance += probe.support_variance();
+            count += 1;
+            let lags = ((sum * sum.abs()) as f32) < least_growth * (count * variance) as f32;
+            if count >= 3 && lags {
                 return 0.0;
             }
         }
     }
-    sum / count.max(1.0).sqrt()
+    sum as f32 / (variance.max(1) as f32).sqrt()
 }
 
 fn best_distinct(

@@ -16,12 +16,9 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 /// Stored alerts past this many are dropped, oldest first.
-const MOST_EVENTS: usize = 10_000;
+pub(super) const MOST_EVENTS: usize = 10_000;
 /// A page that holds no first airing is kept for so many days. Its rows then stay as they are.
 const DAYS_OF_EVIDENCE: i64 = 30;
-// What may pile up in memory while the disk is full: about 35 MB and 20 MB.
-const MOST_WAITING_RECORDINGS: usize = 3000;
-const MOST_WAITING_ROWS: usize = 100_000;
 
 /// A song's sound and timbre, ready for their columns.
 pub struct StoredProfile {
@@ -88,33 +85,6 @@ impl Batch {
         self.plays.append(&mut later.plays);
         self.events.append(&mut later.events);
         self.state.append(&mut later.state);
-    }
-
-    /// Lets the oldest changes go, so that a disk that stays full cannot fill the memory too.
-    pub fn shed(&mut self) {
-        fn keep_newest<K: Ord, V>(rows: &mut BTreeMap<K, V>, most: usize) {
-            while rows.len() > most {
-                rows.pop_first();
-            }
-        }
-        keep_newest(&mut self.songs, MOST_WAITING_ROWS);
-        keep_newest(&mut self.recordings, MOST_WAITING_ROWS);
-        keep_newest(&mut self.unsaved.codes, MOST_WAITING_ROWS);
-        keep_newest(&mut self.unsaved.profiles, MOST_WAITING_ROWS / 10);
-        keep_newest(&mut self.unsaved.pages, MOST_WAITING_ROWS / 10);
-        // Deletions take no room, and pooled talk goes before any song.
-        let held = self.unsaved.codes.iter().filter(|(_, held)| held.is_some());
-        let mut held: Vec<RecordingId> = held.map(|(&id, _)| id).collect();
-        held.sort_by_key(|id| {
-            let recording = self.recordings.get(id).and_then(Option::as_ref);
-            recording.is_some_and(|recording| !recording.songs.is_empty())
-        });
-        for id in held.iter().rev().skip(MOST_WAITING_RECORDINGS) {
-            self.unsaved.codes.remove(id);
-        }
-        keep_newest(&mut self.plays, MOST_WAITING_ROWS);
-        self.events
-            .drain(..self.events.len().saturating_sub(MOST_EVENTS));
     }
 
     pub fn write(&self, connection: &mut Connection) -> rusqlite::Result<()> {
@@ -262,7 +232,6 @@ fn run(db: &Connection, sql: &str, values: &[&dyn ToSql]) -> rusqlite::Result<()
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::identity::{Frames, Place, TapeId};
 
     #[test]
     fn a_new_kind_reaches_the_plays_of_a_batch_that_failed() {
@@ -279,32 +248,5 @@ mod tests {
         later.set_kind(SongId(1), Kind::Spot);
         failed.append(later);
         assert_eq!(failed.plays[&PlayId(1)], play(Kind::Spot));
-    }
-
-    #[test]
-    fn a_full_disk_costs_pooled_talk_before_songs_or_deletions() {
-        let (deleted, song, talk) = (
-            RecordingId(1),
-            RecordingId(2),
-            3..3 + MOST_WAITING_RECORDINGS as u32,
-        );
-        let mut batch = Batch::default();
-        batch.unsaved.codes.insert(deleted, None);
-        for id in talk.map(RecordingId).chain([song]) {
-            let place = Place {
-                tape: TapeId(1),
-                frames: Frames::default(),
-            };
-            let songs = (id == song).then_some(SongId(1)).into_iter().collect();
-            batch
-                .recordings
-                .insert(id, Some(Recording { place, songs }));
-            batch.unsaved.codes.insert(id, Some(Arc::default()));
-        }
-        batch.shed();
-        let kept = &batch.unsaved.codes;
-        assert_eq!(kept.len(), MOST_WAITING_RECORDINGS + 1);
-        assert!(kept.contains_key(&deleted) && kept.contains_key(&song));
-        assert!(!kept.contains_key(&RecordingId(3)));
     }
 }

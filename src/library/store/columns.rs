@@ -117,12 +117,13 @@ pub fn read_song(row: &Row) -> rusqlite::Result<(SongId, Song)> {
     let title = row.get::<_, Option<String>>(4)?.zip(row.get(5)?);
     let hook = row.get::<_, Option<f64>>(13)?.zip(row.get(14)?);
     let link = row.get::<_, Option<SongId>>(21)?.zip(row.get(22)?);
-    let announced: Option<Json<_>> = row.get(6)?;
+    let announced: Option<Json<Box<[_]>>> = row.get(6)?;
     let song = Song {
         kind: row.get(2)?,
         marked: row.get(3)?,
         title: title.map(|(text, source)| Title { text, source }),
-        announced: announced.map(|json| json.0).unwrap_or_default(),
+        // Without the spare room that reading it left.
+        announced: announced.map(|json| json.0).unwrap_or_default().into_vec(),
         seconds: row.get(7)?,
         plays: row.get(8)?,
         airings: row.get(9)?,

@@ -15,9 +15,9 @@ use std::fs::{self, DirBuilder};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 
-/// A copy in memory may take this share of the machine's, and grow by this many pages of 4 kB.
+/// A copy in memory may take this share of the machine's, and grow by this much.
 const MEMORY_SHARE: u64 = 4;
-const MORE_PAGES_IN_MEMORY: i64 = 16_384;
+const MORE_BYTES_IN_MEMORY: i64 = 64 << 20;
 
 /// Writing, reading codes and answering questions each have their own, so none waits for another.
 pub struct Connections {
@@ -115,8 +115,9 @@ impl Connections {
             let flags = OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE;
             let db = Connection::open_with_flags(uri(path, options), flags)?;
             // NORMAL survives a crash whole, and a power cut but for the last batches.
+            // A page that changes often is folded into the file only once for each 6 MB of log.
             let settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-                            PRAGMA journal_size_limit = 8388608";
+                            PRAGMA journal_size_limit = 8388608; PRAGMA wal_autocheckpoint = 6000";
             db.execute_batch(settings)?;
             schema::format(&db)?;
             Ok(db)
@@ -155,7 +156,8 @@ impl Connections {
             db.execute("VACUUM INTO ?", [&name]).ok()?;
         }
         draft::upgrade(&mut copy.writer).ok()?;
-        let most_pages = pages(&copy.writer) + MORE_PAGES_IN_MEMORY;
+        let most_pages = number(&copy.writer, "page_count")
+            + MORE_BYTES_IN_MEMORY / number(&copy.writer, "page_size").max(1);
         let bounded = copy
             .writer
             .pragma_update(None, "max_page_count", most_pages);
@@ -190,7 +192,8 @@ impl Place {
         made.map_err(unwritten)?;
         // Trying regardless would fill the disk anew every few seconds.
         let free = rustix::fs::statvfs(&folder).map(|disk| disk.f_bavail * disk.f_frsize);
-        if free.is_ok_and(|free| free < 4096 * pages(db) as u64 + (1 << 20)) {
+        let bytes = number(db, "page_count") * number(db, "page_size");
+        if free.is_ok_and(|free| free < bytes as u64 + (1 << 20)) {
             return Err(unwritten(std::io::ErrorKind::StorageFull.into()));
         }
         let draft = Draft::copy(db, path, path)?;
@@ -228,7 +231,7 @@ fn is_absent(path: &Path) -> bool {
     (path.symlink_metadata()).is_err_and(|error| error.kind() == std::io::ErrorKind::NotFound)
 }
 
-fn pages(db: &Connection) -> i64 {
-    let count = db.pragma_query_value(None, "page_count", |row| row.get(0));
-    count.unwrap_or(0)
+fn number(db: &Connection, pragma: &str) -> i64 {
+    let value = db.pragma_query_value(None, pragma, |row| row.get(0));
+    value.unwrap_or(0)
 }

@@ -16,6 +16,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
+/// A save writes each page that it touches whole, and most touch a few bytes of a dozen pages.
+const PAGE_BYTES: i32 = 1024;
+
 /// It lies beside its target under a hidden name, readable by its owner alone. Dropping it
 /// deletes it.
 pub struct Draft {
@@ -47,6 +50,9 @@ impl Draft {
     ) -> Result<Self, LibraryError> {
         let [target, ..] = files_of(target);
         let file = temporary_file(&target)?;
+        // This only sets the size of the copy's pages.
+        db.pragma_update(None, "page_size", PAGE_BYTES)
+            .map_err(LibraryError::at(source))?;
         // Unless told, SQLite writes the copy as `db` is kept, which may be in memory.
         db.execute("VACUUM INTO ?", [uri(&file, "vfs=unix")])
             .map_err(|error| match error.sqlite_error_code() {
@@ -69,6 +75,8 @@ impl Draft {
         // deletes from it may be a password.
         let settings = "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
                         PRAGMA secure_delete = ON";
+        db.pragma_update(None, "page_size", PAGE_BYTES)
+            .map_err(failed)?;
         db.execute_batch(settings).map_err(failed)?;
         Ok(Self { db, file, target })
     }

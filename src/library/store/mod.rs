@@ -13,6 +13,7 @@ mod marks;
 pub mod plays;
 mod schema;
 pub mod search;
+mod shedding;
 
 pub use batch::{Batch, StoredProfile};
 pub use draft::Draft;
@@ -28,9 +29,10 @@ use columns::Json;
 use connections::{Connections, Place};
 use parking_lot::{Mutex, MutexGuard};
 use rusqlite::{Connection, OptionalExtension, Row};
+use shedding::Lost;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// Names in the `state` table.
 pub mod state {
@@ -56,8 +58,12 @@ pub struct Store {
     /// Of the batch that is being written.
     in_flight: Mutex<Unsaved>,
     failure: Mutex<Option<String>>,
-    /// The latest mishap that was put right, until it has been told.
+    /// The latest mishap, until it has been told.
     notice: Mutex<Option<String>>,
+    /// What was dropped since the last write that worked.
+    lost: Mutex<Lost>,
+    /// Why a part could not be loaded.
+    damage: OnceLock<String>,
 }
 
 impl Store {
@@ -74,6 +80,8 @@ impl Store {
             in_flight: Mutex::default(),
             failure: Mutex::default(),
             notice: Mutex::default(),
+            lost: Mutex::default(),
+            damage: OnceLock::new(),
         })
     }
 
@@ -113,8 +121,12 @@ impl Store {
         let mut waiting = self.waiting();
         if written.is_err() {
             batch.append(std::mem::take(&mut waiting));
-            batch.shed();
+            self.lose(shedding::shed(&mut batch));
             *waiting = batch;
+        } else if let Some(lost) = std::mem::take(&mut *self.lost.lock()).described() {
+            *self.notice.lock() = Some(format!(
+                "while it could not be saved, the library lost {lost}"
+            ));
         }
         *self.in_flight.lock() = Unsaved::default();
         drop(waiting);
@@ -122,6 +134,16 @@ impl Store {
         let saved = self.keep_on_disk(&mut writer).and(written);
         *self.failure.lock() = saved.as_ref().err().map(LibraryError::cause);
         saved
+    }
+
+    /// The first loss is told at once, and their sum when writing works again.
+    fn lose(&self, more: Lost) {
+        let mut lost = self.lost.lock();
+        if *lost == Lost::default() && more != Lost::default() {
+            let line = "too many changes wait to be saved, so the oldest are being dropped";
+            *self.notice.lock() = Some(format!("{line}; make room on the disk"));
+        }
+        lost.add(more);
     }
 
     fn write(&self, batch: &mut Batch, (db, place): &mut Writer) -> Result<(), LibraryError> {
@@ -145,7 +167,9 @@ impl Store {
         if *place != Place::ReadOnly && !place.is_at(&self.path) {
             let (connections, notice) = place.write_out(db, &self.path)?;
             self.reconnect(writer, connections);
-            *self.notice.lock() = notice;
+            if notice.is_some() {
+                *self.notice.lock() = notice;
+            }
         }
         Ok(())
     }
@@ -177,6 +201,20 @@ impl Store {
         question: impl FnOnce(&Connection) -> rusqlite::Result<T>,
     ) -> Result<T, LibraryError> {
         question(&self.questions.lock()).map_err(LibraryError::at(&self.path))
+    }
+
+    /// Like [`Self::ask`], for a part whose user cannot stop. A failure is kept, and told.
+    pub fn load<T: Default>(&self, question: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> T {
+        self.ask(question).unwrap_or_else(|error| {
+            let _ = self.damage.set(error.cause());
+            *self.notice.lock() = Some(error.to_string());
+            T::default()
+        })
+    }
+
+    pub fn loaded_whole(&self) -> Result<(), LibraryError> {
+        let damaged = |cause: &String| Err(LibraryError::damaged(&self.path, cause));
+        self.damage.get().map_or(Ok(()), damaged)
     }
 
     /// A song's sound and timbre, saved or not.

@@ -1,9 +1,12 @@
 //! The songs that can be voted for, filed by where their sections lie.
+//!
+//! A song is found by a few of its sections, its landmarks. Its whole timbre is eight times as
+//! large, so only the latest songs have that in memory, and the others' is read when a poll asks.
 
 use crate::analysis::timbre::{Point, Target, Timbre};
 use crate::model::SongId;
 use multiversion::multiversion;
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 
 /// A cell is the signs of this many dimensions after loudness.
 const CELL_BITS: usize = 10;
@@ -16,42 +19,96 @@ const LANDMARKS: usize = 8;
 const LANDMARKS_PER_SEARCH: usize = 320;
 const LANDMARKS_PER_CELL: usize = 80;
 
+/// So many timbres take 3.5 MB.
+const TIMBRES_IN_MEMORY: usize = 2000;
+const NO_CELL: u16 = u16::MAX;
+
+type ReadTimbre = Box<dyn Fn(SongId) -> Option<Timbre> + Send + Sync>;
+
 pub struct Ballots {
-    songs: HashMap<SongId, Timbre>,
+    /// The cells that each song is filed in.
+    songs: HashMap<SongId, [u16; LANDMARKS]>,
     cells: Vec<Vec<(SongId, Point)>>,
+    timbres: HashMap<SongId, Timbre>,
+    /// The songs that have a timbre in memory, oldest first.
+    latest: VecDeque<SongId>,
+    read: Option<ReadTimbre>,
 }
 
+/// Keeps every timbre in memory.
 impl Default for Ballots {
     fn default() -> Self {
         Self {
             songs: HashMap::new(),
             cells: vec![Vec::new(); 1 << CELL_BITS],
+            timbres: HashMap::new(),
+            latest: VecDeque::new(),
+            read: None,
         }
     }
 }
 
 impl Ballots {
+    /// Keeps the latest timbres in memory, and gets the others from `read`.
+    pub fn backed_by(read: impl Fn(SongId) -> Option<Timbre> + Send + Sync + 'static) -> Self {
+        Self {
+            read: Some(Box::new(read)),
+            ..Self::default()
+        }
+    }
+
     /// Adds the song, or replaces its timbre.
     pub fn set(&mut self, song: SongId, timbre: &Timbre) {
         self.remove(song);
-        for point in landmarks(timbre) {
-            self.cells[cell_of(point)].push((song, *point));
+        let mut filed = [NO_CELL; LANDMARKS];
+        for (number, point) in filed.iter_mut().zip(landmarks(timbre)) {
+            *number = cell_of(point) as u16;
+            let cell = &mut self.cells[usize::from(*number)];
+            // Doubling would waste a third of the cells.
+            if cell.len() == cell.capacity() {
+                cell.reserve_exact(cell.len() / 8 + 4);
+            }
+            cell.push((song, *point));
         }
-        self.songs.insert(song, timbre.clone());
+        self.songs.insert(song, filed);
+        self.timbres.insert(song, timbre.clone());
+        self.latest.push_back(song);
+        if self.read.is_some()
+            && self.latest.len() > TIMBRES_IN_MEMORY
+            && let Some(oldest) = self.latest.pop_front()
+        {
+            self.timbres.remove(&oldest);
+        }
     }
 
     pub fn remove(&mut self, song: SongId) {
-        for point in self.songs.remove(&song).iter().flat_map(landmarks) {
-            let cell = &mut self.cells[cell_of(point)];
-            // Songs that are still playing change most, and they are at the end.
-            if let Some(place) = cell.iter().rposition(|landmark| landmark.0 == song) {
+        // Songs that are still playing change most, and they are at the ends of these lists.
+        for number in self.songs.remove(&song).into_iter().flatten() {
+            if let Some(cell) = self.cells.get_mut(usize::from(number))
+                && let Some(place) = cell.iter().rposition(|landmark| landmark.0 == song)
+            {
                 cell.remove(place);
             }
         }
+        if self.timbres.remove(&song).is_some()
+            && let Some(place) = self.latest.iter().rposition(|&other| other == song)
+        {
+            self.latest.remove(place);
+        }
     }
 
+    pub(super) fn contains(&self, song: SongId) -> bool {
+        self.songs.contains_key(&song)
+    }
+
+    /// A timbre that is not in memory.
+    pub(super) fn read(&self, song: SongId) -> Option<Timbre> {
+        self.read.as_ref()?(song)
+    }
+
+    /// A timbre that is in memory.
     pub(super) fn timbre(&self, song: SongId) -> Option<&Timbre> {
-        self.songs.get(&song)
+        self.timbres.get(&song)
     }
 
     pub(super) fn songs(&self) -> impl ExactSizeIterator<Item = SongId> {

@@ -9,6 +9,8 @@ use multiversion::multiversion;
 /// Songs that stay on the shortlist from vote to vote, and songs that may join it each time.
 const KEPT: usize = 12;
 const NEWCOMERS: usize = 4;
+/// Of the newcomers to a full shortlist, only the nearest may cost a read from the disk.
+const READS: usize = 1;
 /// Each vote moves a song's score this share of the way to its distance: a memory of about 5 s.
 const FORGETTING: f32 = 0.1;
 /// In squared standard deviations. Two moments of music are 46 apart on average, and nineteen in
@@ -25,9 +27,24 @@ pub struct Vote {
 #[derive(Default)]
 pub struct Poll {
     with_loudness: bool,
-    /// Best first. A song that has just joined has no score yet.
-    shortlist: Vec<(SongId, Option<f32>)>,
+    /// Best first.
+    shortlist: Vec<Listed>,
     round: usize,
+}
+
+struct Listed {
+    song: SongId,
+    /// A song that has just joined has none yet.
+    score: Option<f32>,
+    /// Its timbre, if the ballots do not have it in memory.
+    read: Option<Timbre>,
+}
+
+impl Listed {
+    fn timbre<'a>(&'a self, ballots: &'a Ballots) -> Option<&'a Timbre> {
+        let read = || self.read.as_ref().filter(|_| ballots.contains(self.song));
+        ballots.timbre(self.song).or_else(read)
+    }
 }
 
 impl Poll {
@@ -60,29 +77,34 @@ impl Poll {
         let target = Target::new(prototype, scales);
         self.top_up(ballots, prototype, &target, exclude);
         // A newcomer was not the best before, so one lucky moment must not make it so.
-        let leader = self.shortlist.first().and_then(|entry| entry.1);
-        self.shortlist.retain_mut(|(song, score)| {
-            let timbre = ballots.timbre(*song).filter(|_| Some(*song) != exclude);
+        let leader = self.shortlist.first().and_then(|entry| entry.score);
+        self.shortlist.retain_mut(|entry| {
+            let timbre = entry
+                .timbre(ballots)
+                .filter(|_| Some(entry.song) != exclude);
             let distance = timbre.and_then(|timbre| match voter {
                 Voter::Aligned => Some(target.squared_distance(&timbre.at(position)?)),
                 Voter::Meta => Some(target.squared_distance(timbre.mean()?)),
                 Voter::Adaptive => {
                     let distance = to_nearest_section(&target, timbre)?.sqrt();
-                    let before = score.unwrap_or(distance.max(leader.unwrap_or(0.0)));
+                    let before = entry.score.unwrap_or(distance.max(leader.unwrap_or(0.0)));
                     Some(before + FORGETTING * (distance - before))
                 }
             });
-            *score = distance;
+            entry.score = distance;
             distance.is_some()
         });
-        let score = |entry: &(SongId, Option<f32>)| entry.1.unwrap_or(f32::MAX);
+        let score = |entry: &Listed| entry.score.unwrap_or(f32::MAX);
         self.shortlist
-            .sort_by(|a, b| score(a).total_cmp(&score(b)).then(a.0.cmp(&b.0)));
+            .sort_by(|a, b| score(a).total_cmp(&score(b)).then(a.song.cmp(&b.song)));
         self.shortlist.truncate(KEPT);
-        let song = self.shortlist.first()?.0;
+        let best = self.shortlist.first()?;
         let standard = Target::new(prototype, Scales::Standard);
-        let close = to_nearest_section(&standard, ballots.timbre(song)?)? <= CLOSE;
-        Some(Vote { song, close })
+        let close = to_nearest_section(&standard, best.timbre(ballots)?)? <= CLOSE;
+        Some(Vote {
+            song: best.song,
+            close,
+        })
     }
 
     fn top_up(
@@ -92,7 +114,7 @@ impl Poll {
         target: &Target,
         exclude: Option<SongId>,
     ) {
-        let known = |song| Some(song) == exclude || self.shortlist.iter().any(|on| on.0 == song);
+        let known = |song| Some(song) == exclude || self.shortlist.iter().any(|on| on.song == song);
         let room = KEPT + NEWCOMERS - self.shortlist.len();
         let newcomers: Vec<SongId> = if ballots.songs().len() <= KEPT + NEWCOMERS {
             ballots.songs().filter(|&song| !known(song)).collect()
@@ -106,8 +128,22 @@ impl Poll {
             ballots.near(search, room).collect()
         };
         self.round = self.round.wrapping_add(1);
-        self.shortlist
-            .extend(newcomers.into_iter().map(|song| (song, None)));
+        let mut reads = READS + KEPT.saturating_sub(self.shortlist.len());
+        for song in newcomers {
+            let read = match ballots.timbre(song) {
+                Some(_) => None,
+                None if reads == 0 => continue,
+                None => {
+                    reads -= 1;
+                    ballots.read(song)
+                }
+            };
+            self.shortlist.push(Listed {
+                song,
+                score: None,
+                read,
+            });
+        }
     }
 }
 
