@@ -12,7 +12,7 @@ pub use restore::{Restored, restore};
 use crate::config::{ConfigError, Home};
 use crate::library::{Draft, Library, LibraryError};
 use crate::model::Marks;
-use crate::rewind::Shelf;
+use crate::rewind::Summaries;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -90,7 +90,7 @@ fn configuration(home: &Home) -> Vec<Named> {
 }
 
 fn summaries(home: &Home, marks: Marks) -> impl Iterator<Item = Named> {
-    let files = Shelf::summaries_in(&home.audio(), marks).into_iter();
+    let files = Summaries::open(&home.audio(), marks).files().into_iter();
     files.map(|(name, path)| (format!("{SUMMARIES}/{name}"), path))
 }
 
@@ -101,7 +101,7 @@ fn place_of(home: &Home, name: &str) -> Option<PathBuf> {
         None if name == STATIONS => Some(home.stations()),
         Some((THEMES, file)) if is_plain_name(file) => Some(home.themes().join(file)),
         Some((SUMMARIES, file)) if is_plain_name(file) => {
-            Some(Shelf::summary_folder(&home.audio()).join(file))
+            Some(Summaries::folder(&home.audio()).join(file))
         }
         _ => None,
     }

@@ -6,7 +6,7 @@
 use super::{BackupError, SUMMARIES, configuration, place_of, read, summaries};
 use crate::config::{Home, HomeLock};
 use crate::library::{self, Draft, LibraryError};
-use crate::rewind::Shelf;
+use crate::rewind::settle_unmarked;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -59,7 +59,7 @@ pub fn restore(home: &Home, _lock: &HomeLock, from: &Path) -> Result<Restored, B
     }
 
     let replaced = library::marks_of(&home.library()).unwrap_or_default();
-    Shelf::settle_unmarked(&home.audio(), &replaced).map_err(BackupError::at(&home.audio()))?;
+    settle_unmarked(&home.audio(), &replaced).map_err(BackupError::at(&home.audio()))?;
     let kept = keep_what_is_there(home)?;
     draft.replace()?;
     for (file, place) in staged {

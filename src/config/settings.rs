@@ -16,6 +16,7 @@ pub const SAMPLE: &str = include_str!("sample.toml");
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub library: LibrarySettings,
+    pub hooks: HookSettings,
     pub playback: PlaybackSettings,
     pub rewind: RewindSettings,
     pub alerts: AlertSettings,
@@ -43,8 +44,25 @@ impl Settings {
 pub struct LibrarySettings {
     #[serde(deserialize_with = "voter_in_any_case")]
     pub voter: Voter,
-    /// `None` leaves it to the machine's memory.
+    /// `None` is 50,000, or as many as the library has if that is more.
     pub max_songs: Option<std::num::NonZeroUsize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct HookSettings {
+    pub megabytes: u32,
+    pub megabytes_a_day: u32,
+}
+
+impl Default for HookSettings {
+    fn default() -> Self {
+        let limits = crate::rewind::HookLimits::default();
+        Self {
+            megabytes: (limits.bytes / 1_000_000) as u32,
+            megabytes_a_day: (limits.bytes_a_day / 1_000_000) as u32,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]

@@ -3,8 +3,8 @@
 use super::cadence::Cadence;
 use super::pool::{Origin, Pool};
 use super::reader::Reader;
+use super::runs::Runs;
 use super::samples::{Samples, to_pcm16};
-use super::store::Store;
 use crate::codec::{Format, Packet};
 use crate::model::Ticks;
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
@@ -34,7 +34,7 @@ struct Shared {
 
 #[derive(Default)]
 struct State {
-    store: Store,
+    store: Runs,
     cadence: Option<Cadence>,
 }
 
@@ -144,7 +144,7 @@ impl Buffer {
         })
     }
 
-    pub(super) fn store(&self) -> MappedMutexGuard<'_, Store> {
+    pub(super) fn store(&self) -> MappedMutexGuard<'_, Runs> {
         MutexGuard::map(self.0.state.lock(), |state| &mut state.store)
     }
 

@@ -6,20 +6,20 @@
 mod buffer;
 mod cadence;
 mod export;
+mod kept;
 mod memory;
 mod pages;
 mod pool;
 mod reader;
+mod runs;
 mod samples;
 mod save;
-mod shelf;
-mod store;
 
 pub use buffer::Buffer;
 pub use export::Recording;
+pub use kept::{HookLimits, Hooks, Recurrence, Summaries, settle_unmarked};
 pub use memory::machine_memory;
 pub use pool::{Limits, Pool};
 pub use reader::Reader;
 pub use samples::{Samples, to_pcm16};
 pub use save::{SaveError, Tags, save};
-pub use shelf::Shelf;

@@ -1,8 +1,8 @@
 //! Reading one run of a buffer, as packets or decoded, while the buffer goes on growing.
 
 use super::buffer::Buffer;
+use super::runs::Cursor;
 use super::samples::Samples;
-use super::store::Cursor;
 use crate::codec::{Decoder, Format, Packet, Purpose};
 use crate::model::Ticks;
 use std::collections::VecDeque;

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use tunewatch::codec::{Demuxer, Item};
 use tunewatch::model::{SongId, Ticks};
 use tunewatch::playback::Clip;
-use tunewatch::rewind::{Buffer, Limits, Pool, Shelf, Tags, save};
+use tunewatch::rewind::{Buffer, HookLimits, Hooks, Limits, Pool, Recurrence, Tags, save};
 use tunewatch::synth::{self, Song, Style};
 
 const ENCODINGS: [(&str, &str); 5] = [
@@ -174,14 +174,17 @@ fn a_change_of_format_is_read_through_and_exported_in_two_files() {
 #[test]
 fn a_cached_hook_opens_as_a_clip() {
     let folder = tempfile::tempdir().unwrap();
-    let shelf = Shelf::open(folder.path(), Shelf::HOOK_BYTES, Default::default());
+    let hooks = Hooks::open(folder.path(), Default::default(), HookLimits::default());
     for (song, (name, stream)) in (1..).map(SongId).zip(STREAMS.iter()) {
-        assert!(
-            shelf
-                .keep_hook(song, &station(&[stream]), seconds(2.0..6.0))
-                .unwrap()
-        );
-        let length = Clip::open(&shelf.hook(song).unwrap(), None)
+        hooks
+            .keep(
+                song,
+                &station(&[stream]),
+                seconds(2.0..6.0),
+                Recurrence::FirstAiring,
+            )
+            .unwrap();
+        let length = Clip::open(&hooks.get(song).unwrap(), None)
             .unwrap()
             .seconds();
         assert!((3.95..4.7).contains(&length), "{name}: {length} s");

@@ -3,17 +3,20 @@
 use super::summaries::{Made, Progress, cut, summarize_airing};
 use crate::engine::channels::{Airing, song_title};
 use crate::library::Library;
-use crate::model::{Kind, SongId, Span};
+use crate::model::{Kind, SongId, Span, Ticks};
 use crate::playback;
 use crate::protocol::SongAudio;
-use crate::rewind::{Samples, Shelf};
+use crate::rewind::{HookLimits, Hooks, Recurrence, Samples, Summaries};
 use crate::summary::{self, Clip, Options, Part, Summary};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 /// An airing must be longer by this much to be summarised in place of the one before.
 const FULLER_SECONDS: f64 = 1.0;
+/// A replay that is as long as its song to within this has the hook in the same place.
+const SAME_SECONDS: f64 = 8.0;
 /// Longer than any kept summary.
 const WHOLE_FILE: Part = Part {
     start: 0.0,
@@ -32,12 +35,46 @@ struct Notes {
 #[derive(Clone)]
 pub(in crate::engine) struct KeptAudio {
     library: Library,
-    pub shelf: Shelf,
+    pub hooks: Hooks,
+    summaries: Summaries,
 }
 
 impl KeptAudio {
-    pub fn new(library: Library, shelf: Shelf) -> Self {
-        Self { library, shelf }
+    pub fn new(library: Library, folder: &Path, limits: HookLimits) -> Self {
+        Self {
+            hooks: Hooks::open(folder, library.marks(), limits),
+            summaries: Summaries::open(folder, library.marks()),
+            library,
+        }
+    }
+
+    /// Deletes all audio that is kept under this very id.
+    pub fn forget(&self, id: SongId) {
+        self.hooks.forget(id);
+        self.summaries.forget(id);
+    }
+
+    /// Caches the hook of a song that has ended. A first airing says where that is.
+    pub fn keep_hook(
+        &self,
+        song: SongId,
+        airing: &Airing,
+        hook: Option<Range<Ticks>>,
+    ) -> Result<()> {
+        let (Some(row), aired) = (self.library.song(song), &airing.segment) else {
+            return Ok(());
+        };
+        let is_whole = ((aired.end - aired.start).seconds() - row.seconds).abs() < SAME_SECONDS;
+        let at = |seconds| aired.start + Ticks::of_seconds(seconds);
+        let known = (row.hook.filter(|_| is_whole)).map(|hook| at(hook.start)..at(hook.end));
+        let recurrence = match row.plays {
+            0 | 1 => Recurrence::FirstAiring,
+            _ => Recurrence::Replay,
+        };
+        if let Some(hook) = hook.or(known) {
+            (self.hooks).keep(row.song, &airing.feed.buffer, hook, recurrence)?;
+        }
+        Ok(())
     }
 
     /// Audio may have been kept under an id that has since been merged into another.
@@ -165,7 +202,7 @@ impl KeptAudio {
     fn cached_hook(&self, song: SongId) -> Option<PathBuf> {
         self.ids_of(song)
             .into_iter()
-            .find_map(|id| self.shelf.hook(id))
+            .find_map(|id| self.hooks.get(id))
     }
 
     /// The sound card may have heard a call, so its audio is never kept unasked.
@@ -189,10 +226,11 @@ impl KeptAudio {
     /// A full disk does not spoil the summary at hand.
     fn keep(&self, song: SongId, notes: &Notes, clip: &Clip) {
         self.library.protect(song);
+        self.hooks.yield_to_disk();
         let notes = serde_json::to_vec(notes).map_err(std::io::Error::from);
         if let Err(error) = notes.and_then(|notes| {
-            self.shelf
-                .keep_summary(self.library.resolve(song), &clip.wav(), &notes)
+            self.summaries
+                .keep(self.library.resolve(song), &clip.wav(), &notes)
         }) {
             tracing::warn!("cannot keep the summary of song {song}: {error}");
         }
@@ -202,7 +240,7 @@ impl KeptAudio {
         let (path, notes) = self
             .ids_of(song)
             .into_iter()
-            .find_map(|id| self.shelf.summary(id))?;
+            .find_map(|id| self.summaries.get(id))?;
         Some((path, serde_json::from_slice(&notes).ok()?))
     }
 

@@ -150,10 +150,7 @@ impl Keeping {
         };
         let (audio, library) = (self.audio.clone(), self.library.clone());
         self.background.add(move || {
-            if let Some(hook) = hook {
-                let buffer = &airing.feed.buffer;
-                audio.shelf.keep_hook(library.resolve(song), buffer, hook)?;
-            }
+            audio.keep_hook(song, &airing, hook)?;
             let is_liked = || rating(&library, Some(song)) == Some(Rating::Liked);
             if audio.improves_on_kept(&airing).unwrap_or_else(is_liked) {
                 audio.summarize_airing(&airing, &Progress::default())?;
@@ -166,9 +163,9 @@ impl Keeping {
         self.saves.complete_ended(channels, &self.background, false);
         if now - self.last_disk_check >= DISK_CHECK_EVERY {
             self.last_disk_check = now;
-            let shelf = self.audio.shelf.clone();
+            let hooks = self.audio.hooks.clone();
             self.background.add(move || {
-                shelf.yield_to_disk();
+                hooks.yield_to_disk();
                 Ok(())
             });
         }
@@ -178,6 +175,8 @@ impl Keeping {
     /// Returns when all that was begun is on disk.
     pub fn finish(mut self, channels: &Channels) -> Vec<Event> {
         self.saves.complete_ended(channels, &self.background, true);
+        let hooks = self.audio.hooks.clone();
+        self.background.add(move || Ok(hooks.write_all()?));
         self.background.finish();
         self.saves.take_events()
     }

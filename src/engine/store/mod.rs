@@ -14,7 +14,7 @@ use crate::library::{Library, LibraryOptions};
 use crate::model::Voter;
 use crate::protocol::request::Stored;
 use crate::protocol::{Call, Event, Reply};
-use crate::rewind::Shelf;
+use crate::rewind::HookLimits;
 use anyhow::Result;
 
 #[derive(Clone)]
@@ -51,9 +51,13 @@ impl Store {
     }
 
     fn of(library: Library, home: &Home, settings: &Settings) -> Self {
-        let shelf = Shelf::open(&home.audio(), Shelf::HOOK_BYTES, library.marks());
+        let limits = HookLimits {
+            bytes: u64::from(settings.hooks.megabytes) * 1_000_000,
+            bytes_a_day: u64::from(settings.hooks.megabytes_a_day) * 1_000_000,
+            ..HookLimits::default()
+        };
         Self {
-            audio: KeptAudio::new(library.clone(), shelf),
+            audio: KeptAudio::new(library.clone(), &home.audio(), limits),
             library,
             voter: settings.library.voter,
             home: home.clone(),

@@ -57,7 +57,7 @@ pub fn forget(store: &Store, song: SongId) -> Result<Edited> {
     let note = format!("Forgot {title}. Its plays stay in the history.");
     let edited = saved(library, songs, note)?;
     for id in ids {
-        store.audio.shelf.forget(id);
+        store.audio.forget(id);
     }
     Ok(edited)
 }

@@ -48,7 +48,7 @@ impl Cursor {
 }
 
 #[derive(Default)]
-pub struct Store {
+pub struct Runs {
     pages: Pages,
     marks: VecDeque<Mark>,
     last_duration: Option<Ticks>,
@@ -56,7 +56,7 @@ pub struct Store {
     unbroken_since: Option<Ticks>,
 }
 
-impl Store {
+impl Runs {
     pub fn range(&self) -> Range<Ticks> {
         match (self.marks.front(), self.marks.back()) {
             (Some(first), Some(last)) => first.start..last.end,
@@ -236,7 +236,7 @@ mod tests {
         Packet { bytes, duration }
     }
 
-    fn run_from(store: &Store, at: Ticks) -> VecDeque<(Ticks, Packet)> {
+    fn run_from(store: &Runs, at: Ticks) -> VecDeque<(Ticks, Packet)> {
         let mut packets = VecDeque::new();
         let mut cursor = store.seek(at).unwrap();
         loop {
@@ -250,7 +250,7 @@ mod tests {
 
     #[test]
     fn half_an_hour_of_mp3_costs_under_one_and_a_half_percent_extra() {
-        let (mut store, format) = (Store::default(), format());
+        let (mut store, format) = (Runs::default(), format());
         let frame = [packet(418, 0, Ticks::of_samples(1152, 44_100))];
         let count = 1800 * 44_100 / 1152;
         for _ in 0..count {
@@ -261,7 +261,7 @@ mod tests {
 
     #[test]
     fn a_hole_in_the_stamps_moves_the_packets_after_it() {
-        let (mut store, format) = (Store::default(), format());
+        let (mut store, format) = (Runs::default(), format());
         let tenth = [packet(10, 0, Ticks::of_seconds(0.1))];
         store.push(Ticks::ZERO, &format, &tenth);
         store.push(Ticks::of_seconds(5.0), &format, &tenth);
@@ -271,7 +271,7 @@ mod tests {
 
     #[test]
     fn a_stream_that_keeps_changing_format_keeps_few_of_them() {
-        let mut store = Store::default();
+        let mut store = Runs::default();
         for _ in 0..5000 {
             store.push(store.range().end, &format(), &[packet(1, 0, Ticks(1))]);
             store.trim(usize::MAX, FOR_EVER);
@@ -288,7 +288,7 @@ mod tests {
             batch in 1..9usize,
             most_bytes in 120_000..600_000usize,
         ) {
-            let (mut store, format) = (Store::default(), format());
+            let (mut store, format) = (Runs::default(), format());
             let mut pushed: Vec<_> = shapes
                 .iter()
                 .map(|&(length, fill, tenths)| packet(length, fill, Ticks(tenths * 2_822_400)))
