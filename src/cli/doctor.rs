@@ -164,7 +164,9 @@ async fn try_station(entry: Entry, network: Network) -> Result<String> {
             Ok(input.device.description)
         }
         Origin::Stream(address) => {
-            let probe = source::probe(&network, &address, entry.charset, PROBE_SECONDS).await?;
+            let headers = entry.headers;
+            let endpoint = source::Endpoint { address, headers };
+            let probe = source::probe(&network, endpoint, entry.charset, PROBE_SECONDS).await?;
             Ok(format!(
                 "{}, {:.0} kbit/s, {}",
                 probe.codec,

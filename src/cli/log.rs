@@ -1,6 +1,7 @@
 //! The engine's log: two files of bounded size, written by a thread so that a slow or full disk
-//! holds nothing up.
+//! holds nothing up. Addresses lose their secrets on the way in, whoever wrote the line.
 
+use crate::source::secrets::mask_text;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
@@ -20,8 +21,11 @@ pub struct Log {
 pub fn start(path: PathBuf) -> Log {
     let (sender, lines) = sync_channel::<Option<Vec<u8>>>(UNWRITTEN_LINES);
     let writer = std::thread::spawn(move || {
+        let _ = remove_secrets(&path.with_extension("log.old"));
+        let _ = remove_secrets(&path);
         while let Ok(Some(line)) = lines.recv() {
-            let _ = append(&path, &line, MOST_BYTES);
+            let line = mask_text(&String::from_utf8_lossy(&line));
+            let _ = append(&path, line.as_bytes(), MOST_BYTES);
         }
     });
     let queue = Queue(sender.clone());
@@ -53,6 +57,17 @@ impl Write for Queue {
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
+}
+
+/// The first version logged station names that held passwords.
+fn remove_secrets(path: &Path) -> io::Result<()> {
+    let bytes = fs::read(path)?;
+    let old = String::from_utf8_lossy(&bytes);
+    let new: String = old.split_inclusive('\n').map(mask_text).collect();
+    if new != old {
+        fs::write(path, new)?;
+    }
+    Ok(())
 }
 
 fn append(path: &Path, line: &[u8], most_bytes: u64) -> io::Result<()> {

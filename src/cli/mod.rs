@@ -70,7 +70,10 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    match panics::as_errors(|| run(Cli::parse())) {
+    if let Some(server) = crate::sound::respelled_pulse_server() {
+        restart_with("PULSE_SERVER", &server);
+    }
+    match panics::as_errors(|| run(Cli::try_parse().unwrap_or_else(|error| usage(&error)))) {
         Ok(status) => status,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
@@ -78,6 +81,26 @@ pub fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// Changes a variable for this process, which cannot be done safely in place. It returns if it fails.
+fn restart_with(variable: &str, value: &str) {
+    use std::os::unix::process::CommandExt;
+    let mut args = std::env::args_os();
+    if let (Ok(program), Some(name)) = (std::env::current_exe(), args.next()) {
+        let mut same = std::process::Command::new(program);
+        let _ = same.arg0(name).args(args).env(variable, value).exec();
+    }
+}
+
+/// Ends as clap does, except that an address which it quotes loses its secrets.
+fn usage(error: &clap::Error) -> ! {
+    let text = error.to_string();
+    if error.use_stderr() && text.contains("://") {
+        output::remark(text.trim_end().trim_start_matches("error: "));
+        std::process::exit(error.exit_code());
+    }
+    error.exit()
 }
 
 fn run(Cli { json, command }: Cli) -> Result<ExitCode> {

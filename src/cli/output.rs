@@ -27,6 +27,11 @@ pub fn done(message: &str, json: bool) -> io::Result<()> {
 
 /// A line on standard error, which may itself be gone after a hang-up.
 pub fn remark(text: impl Display) {
+    let mut text = text.to_string();
+    // An address may have been given where a file or a name belongs.
+    if text.contains("://") {
+        text = crate::source::secrets::mask_text(&text);
+    }
     let _ = writeln!(io::stderr(), "{REMARK_PREFIX}{text}");
 }
 

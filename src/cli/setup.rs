@@ -1,14 +1,12 @@
 //! The commands that install, check and back up tunewatch.
 
+mod unit;
+
 use super::{Cli, backup, doctor, output};
 use crate::config::{self, Home};
 use anyhow::{Context, Result};
 use clap::CommandFactory;
 use std::path::PathBuf;
-
-const SYSTEMD_UNIT: &str = include_str!("../../scripts/tunewatch.service");
-/// Where the shipped unit expects the program.
-const UNIT_PROGRAM: &str = "%h/.cargo/bin/tunewatch";
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -70,7 +68,7 @@ pub fn run(command: Command, home: &Home, json: bool) -> Result<()> {
             home.settings().display().to_string()
         }
         Command::Settings { path: false } => config::SAMPLE.into(),
-        Command::SystemdUnit => systemd_unit()?,
+        Command::SystemdUnit => unit::text(home)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "tunewatch", &mut script);
@@ -91,20 +89,4 @@ pub fn run(command: Command, home: &Home, json: bool) -> Result<()> {
         }
     };
     Ok(output::done(text.trim_end(), json)?)
-}
-
-/// systemd does not pass on the shell's variables, and the engine must find the same home.
-fn systemd_unit() -> Result<String> {
-    let quoted = |text: String| format!("{text:?}").replace('%', "%%");
-    let mut service = "[Service]\n".to_owned();
-    for name in [Home::VARIABLE, "XDG_CONFIG_HOME", "XDG_DATA_HOME"] {
-        if let Some(folder) = std::env::var_os(name).filter(|folder| !folder.is_empty()) {
-            let setting = format!("{name}={}", std::path::absolute(folder)?.display());
-            service += &format!("Environment={}\n", quoted(setting));
-        }
-    }
-    let program = quoted(std::env::current_exe()?.display().to_string());
-    Ok(SYSTEMD_UNIT
-        .replace(UNIT_PROGRAM, &program)
-        .replace("[Service]\n", &service))
 }

@@ -1,22 +1,19 @@
 //! The commands that list, add and change stations. They edit the stations file, and tell the
 //! engine if one is running.
 
+mod search;
+
 use super::session::{Session, running_engine};
 use super::{lists, output};
-use crate::config::{Home, Settings, Stations};
+use crate::config::{Home, Stations};
 use crate::engine::admission;
-use crate::protocol::{Found, request};
+use crate::protocol::request;
 use crate::source::lists::ListFormat;
-use crate::source::{self, Address, Network};
+use crate::source::{self, Address, Endpoint, Headers, Network};
 use crate::text::Charset;
 use anyhow::{Context, Result};
 use serde_json::json;
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
-
-// These keep a result of a search on one line.
-const LISTED_NAME_CHARS: usize = 40;
-const LISTED_TAGS: usize = 3;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -33,6 +30,9 @@ pub enum Command {
         /// The charset of its titles, if they come out wrong, such as windows-1251
         #[arg(long)]
         charset: Option<Charset>,
+        /// A header that the station wants, such as 'Referer: https://radio.example/'. May be repeated
+        #[arg(long, value_name = "'NAME: VALUE'")]
+        header: Vec<String>,
         /// Add it without connecting
         #[arg(long)]
         force: bool,
@@ -90,25 +90,15 @@ pub enum Command {
         /// The kind of list [default: by the file's ending, else m3u]
         #[arg(long, ignore_case = true)]
         format: Option<ListFormat>,
-        /// Keep the passwords in the addresses
+        /// Keep the passwords, queries and secret headers
         #[arg(long)]
         with_passwords: bool,
     },
     /// Search the radio-browser directory
     #[command(
-        after_help = "Examples:\n  tunewatch search --tag jazz\n  tunewatch search night drive --add 2"
+        after_help = "Examples:\n  tunewatch search --tag jazz\n  tunewatch search night drive --country FR\n  tunewatch search --add 2"
     )]
-    Search {
-        /// Words of the station's name
-        #[arg(required_unless_present = "tag")]
-        words: Vec<String>,
-        /// A genre or another tag
-        #[arg(long)]
-        tag: Option<String>,
-        /// Add the result with this number
-        #[arg(long, value_name = "N")]
-        add: Option<NonZeroUsize>,
-    },
+    Search(search::Args),
     /// Say what an address is, or why it does not play
     #[command(
         after_help = "Example:\n  tunewatch probe https://radio.example/live.pls --seconds 30"
@@ -119,6 +109,9 @@ pub enum Command {
         /// How much audio to decode
         #[arg(long, default_value_t = 5.0, value_parser = positive_seconds)]
         seconds: f64,
+        /// A header that the station wants, such as 'Referer: https://radio.example/'. May be repeated
+        #[arg(long, value_name = "'NAME: VALUE'")]
+        header: Vec<String>,
         /// The charset of its titles
         #[arg(long)]
         charset: Option<Charset>,
@@ -131,12 +124,14 @@ pub fn run(command: Command, home: &Home, json: bool) -> Result<()> {
             url,
             name,
             charset,
+            header,
             force,
         } => {
             let station = admission::NewStation {
                 address: Address::parse(&url)?,
                 name,
                 charset,
+                headers: Headers::parse(header)?,
             };
             if force {
                 station.add_unchecked(home)?
@@ -155,21 +150,10 @@ pub fn run(command: Command, home: &Home, json: bool) -> Result<()> {
             })?
         }
         Command::Import { file, all } => lists::import(home, &file, all)?,
-        Command::Search { words, tag, add } => {
-            let directory = Settings::load(home)?.directory;
-            let found = online(async |network| {
-                admission::search(&directory, network, &words.join(" "), tag.as_deref()).await
-            })?;
-            let Some(number) = add else {
-                return list_found(&found, json);
-            };
-            let count = found.len();
-            let pick = found.into_iter().nth(number.get() - 1);
-            let pick = pick.with_context(|| {
-                format!("the search has {count} results; run it without --add to see them")
-            })?;
-            online(async |network| admission::add_found(home, &directory, network, pick).await)?
-        }
+        Command::Search(args) => match search::run(args, home, json)? {
+            Some(added) => added,
+            None => return Ok(()),
+        },
         Command::Devices => return devices(json),
         Command::Stations => return list(home, json),
         Command::Export { file: None, .. } if json => return list(home, json),
@@ -181,11 +165,15 @@ pub fn run(command: Command, home: &Home, json: bool) -> Result<()> {
         Command::Probe {
             url,
             seconds,
+            header,
             charset,
         } => {
-            let address = Address::parse(&url)?;
+            let endpoint = Endpoint {
+                address: Address::parse(&url)?,
+                headers: Headers::parse(header)?,
+            };
             let probe = online(async |network| {
-                Ok(source::probe(&network, &address, charset, seconds).await?)
+                Ok(source::probe(&network, endpoint, charset, seconds).await?)
             })?;
             return Ok(if json {
                 output::json_line(&probe)
@@ -268,41 +256,4 @@ fn devices(json: bool) -> Result<()> {
             ]
         },
     )?)
-}
-
-fn list_found(found: &[Found], json: bool) -> Result<()> {
-    let mut number = 0;
-    output::table(
-        found,
-        json,
-        ["N", "NAME", "COUNTRY", "FORMAT", "COST", "TAGS"],
-        |station| {
-            number += 1;
-            [
-                number.to_string(),
-                station.name.chars().take(LISTED_NAME_CHARS).collect(),
-                station.country.clone().unwrap_or_default(),
-                station.codec.clone().unwrap_or_default(),
-                station
-                    .kbps
-                    .map(|kbps| source::daily_cost(kbps.into()))
-                    .unwrap_or_default(),
-                station
-                    .tags
-                    .iter()
-                    .take(LISTED_TAGS)
-                    .cloned()
-                    .collect::<Vec<_>>()
-                    .join(", "),
-            ]
-        },
-    )?;
-    match (json, found.is_empty()) {
-        (true, _) => {}
-        (false, true) => {
-            output::line("No station matches. Try fewer words, or --tag with a genre.")?
-        }
-        (false, false) => output::line("Repeat the search with --add N to add one.")?,
-    }
-    Ok(())
 }

@@ -135,13 +135,18 @@ pub(super) fn write(path: &Path, document: &DocumentMut) -> Result<(), ConfigErr
             MOST_BYTES >> 20
         )));
     }
+    write_private(path, text.as_bytes())
+}
+
+/// Replaces a file in one step with one that only its owner may read.
+pub fn write_private(path: &Path, bytes: &[u8]) -> Result<(), ConfigError> {
     // A link into a folder of dotfiles stays a link.
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let replace = || {
         let folder = target.parent().unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.as_file_mut().write_all(text.as_bytes())?;
+        file.as_file_mut().write_all(bytes)?;
         file.as_file().sync_all()?;
         file.persist(&target).map(drop).map_err(|error| error.error)
     };

@@ -6,7 +6,7 @@ mod lock;
 mod settings;
 mod stations;
 
-pub use document::ConfigError;
+pub use document::{ConfigError, write_private};
 pub use home::Home;
 pub use lock::{HomeLock, Turn};
 pub use settings::*;

@@ -5,7 +5,7 @@ use serde::Serialize;
 use std::fmt;
 
 /// PulseAudio and PipeWire name an output's monitor after it, with this ending.
-const MONITOR_ENDING: &str = ".monitor";
+pub(super) const MONITOR_ENDING: &str = ".monitor";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]

@@ -1,9 +1,10 @@
 //! The sound system, through cpal: PulseAudio or PipeWire where one runs, else the platform's own.
 
+use super::device::MONITOR_ENDING;
 use super::keeper::Health;
 use super::{Device, OUTPUT_RATE, Role, SoundError};
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
-use cpal::{BufferSize, DeviceId, ErrorKind, StreamConfig};
+use cpal::{BufferSize, DeviceId, ErrorKind, StreamConfig, SupportedBufferSize};
 use std::any::Any;
 use std::sync::Once;
 use std::time::Duration;
@@ -16,6 +17,8 @@ const OUTPUT_PERIOD_FRAMES: u32 = 1536;
 const INPUT_PERIODS_PER_SECOND: u32 = 10;
 /// Faster rates would only cost memory in the rewind buffer.
 const FASTEST_INPUT_RATE: u32 = 48_000;
+/// Core Audio lists no monitors, but cpal captures what an output plays if it has no input itself.
+const CAPTURES_OUTPUTS: bool = cfg!(target_os = "macos");
 const OPEN_TIMEOUT: Option<Duration> = Some(Duration::from_secs(5));
 
 pub struct Host(cpal::Host);
@@ -54,6 +57,12 @@ impl Host {
             }
             if description.supports_input() {
                 devices.push(Device::input(id.id(), description.name(), default_id));
+            } else if CAPTURES_OUTPUTS && description.supports_output() {
+                devices.push(Device::input(
+                    &format!("{}{MONITOR_ENDING}", id.id()),
+                    &format!("Monitor of {}", description.name()),
+                    default_id,
+                ));
             }
         }
         Ok(devices)
@@ -95,13 +104,21 @@ impl Host {
         mut deliver: impl FnMut(&[f32]) + Send + 'static,
     ) -> Result<(Stream, u32, usize), SoundError> {
         let device = self.open(device)?;
-        let native = device.default_input_config()?;
-        let sample_rate = native.sample_rate().min(FASTEST_INPUT_RATE);
+        let (native, fastest) = if device.supports_input() {
+            (device.default_input_config()?, FASTEST_INPUT_RATE)
+        } else {
+            // Another rate would change the output for every program that plays on it.
+            (device.default_output_config()?, u32::MAX)
+        };
+        let sample_rate = native.sample_rate().min(fastest);
         let channels = native.channels().clamp(1, 2);
         let config = StreamConfig {
             channels,
             sample_rate,
-            buffer_size: BufferSize::Fixed(sample_rate / INPUT_PERIODS_PER_SECOND),
+            buffer_size: period_within(
+                sample_rate / INPUT_PERIODS_PER_SECOND,
+                native.buffer_size(),
+            ),
         };
         let beat = heartbeat(health);
         let on_data = move |samples: &[f32], _: &_| {
@@ -114,10 +131,15 @@ impl Host {
     }
 
     fn open(&self, wanted: &Device) -> Result<cpal::Device, SoundError> {
+        let tapped = (wanted.id.strip_suffix(MONITOR_ENDING)).filter(|_| CAPTURES_OUTPUTS);
         let is_wanted = |device: &cpal::Device| {
-            device.id().is_ok_and(|id| id.id() == wanted.id)
+            device
+                .id()
+                .is_ok_and(|id| id.id() == tapped.unwrap_or(&wanted.id))
                 && match wanted.role {
                     Role::Output => device.supports_output(),
+                    // An output that has an input too would open its microphone.
+                    _ if tapped.is_some() => !device.supports_input(),
                     Role::Monitor | Role::Input => device.supports_input(),
                 }
         };
@@ -125,6 +147,14 @@ impl Host {
         devices
             .find(is_wanted)
             .ok_or_else(|| SoundError::NotFound(wanted.id.clone()))
+    }
+}
+
+/// The nearest period that the device allows. Many on macOS stop at 4,096 frames.
+fn period_within(frames: u32, allowed: &SupportedBufferSize) -> BufferSize {
+    match *allowed {
+        SupportedBufferSize::Range { min, max } => BufferSize::Fixed(frames.min(max).max(min)),
+        SupportedBufferSize::Unknown => BufferSize::Fixed(frames),
     }
 }
 

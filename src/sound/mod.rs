@@ -12,10 +12,12 @@ mod keeper;
 mod output;
 #[cfg(all(feature = "sound", target_os = "linux"))]
 mod pulse;
+mod server;
 
 pub use capture::{Capture, CaptureEvent};
 pub use device::{Device, Input, OutputChoice, Role};
 pub use output::{Output, OutputState};
+pub use server::respelled_pulse_server;
 
 use host::Host;
 

@@ -4,7 +4,7 @@ use super::hls::Hls;
 use super::http::Response;
 use super::icy::{Piece, Splitter};
 use super::pace::Supply;
-use super::{SourceError, StationEvent, Title, limits};
+use super::{SourceError, StationEvent, Title, limits, secrets};
 use crate::codec::{Demuxer, Item};
 use crate::text::Charset;
 use serde::{Deserialize, Serialize};
@@ -68,8 +68,24 @@ impl Sink {
         Ok(result?)
     }
 
-    pub fn add(&mut self, event: StationEvent) {
+    pub fn add(&mut self, mut event: StationEvent) {
+        // A relay with nothing better to say announces the address that it reads.
+        if let StationEvent::Title(title) = &mut event
+            && title.text.contains("://")
+        {
+            title.text = secrets::public_name(&title.text);
+        }
         self.events.push_back(event);
+    }
+
+    /// The number of events that wait.
+    pub fn waiting(&self) -> usize {
+        self.events.len()
+    }
+
+    /// Takes back the events from this number on.
+    pub fn take_from(&mut self, first: usize) -> VecDeque<StationEvent> {
+        self.events.split_off(first)
     }
 }
 
@@ -151,6 +167,10 @@ impl Connection {
             Feed::Hls(hls) if hls.is_behind() => Supply::Overdue,
             Feed::Hls(_) => Supply::OnDemand,
         }
+    }
+
+    pub fn is_live_hls(&self) -> bool {
+        matches!(&self.feed, Feed::Hls(hls) if hls.joined_live())
     }
 
     pub fn no_audio(&self) -> SourceError {

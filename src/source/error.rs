@@ -1,5 +1,6 @@
 use super::limits;
 use crate::codec::CodecError;
+use std::time::Duration;
 
 /// Why a station or the directory cannot be used: one line with the cause and the next step. It
 /// never holds a password, and any text from a server in it has been cleaned.
@@ -19,15 +20,21 @@ pub enum SourceError {
     UnknownHost(String),
     #[error("cannot connect to {host}: {cause}; check the address, your network and any proxy")]
     Unreachable { host: String, cause: String },
-    #[error(
-        "the certificate of {host} is not trusted ({cause}); check the clock and the \
-         ca-certificates package, or use the station's http:// address"
-    )]
-    Certificate { host: String, cause: String },
+    #[error("no secure connection to {host} can be made: {fault}")]
+    Tls { host: String, fault: TlsFault },
     #[error("the server did not answer in time; check the address and your network")]
     NoAnswer,
     #[error("the server answered {code}{}{reason}; {}", if reason.is_empty() { "" } else { " " }, advice(*code))]
     Status { code: u16, reason: String },
+    /// The server named a time before which it is not to be asked again.
+    #[error("the server is busy ({code}) and asks for a rest of {} s; try again after that", wait.as_secs())]
+    Busy { code: u16, wait: Duration },
+    #[error("the station is off the air: {0}; try again later")]
+    OffAir(&'static str),
+    #[error(
+        "the server's answer is compressed in a way that cannot be read ({0}); use another address"
+    )]
+    Compression(String),
     #[error(
         "the server redirects more than {} times; use another address",
         limits::REDIRECTS
@@ -57,6 +64,10 @@ pub enum SourceError {
     TooManySegments,
     #[error("the stream is copy-protected ({0}); look for an open stream of this station")]
     Protected(String),
+    #[error(
+        "the playlist uses the variable {0} and does not define it; use the address of the master playlist"
+    )]
+    UndefinedVariable(String),
     #[error("an HLS segment cannot be decrypted with its key; try again later")]
     Undecryptable,
     #[error(transparent)]
@@ -73,12 +84,85 @@ pub enum SourceError {
     NotADirectory,
 }
 
+impl SourceError {
+    /// How long the server wants to be left alone.
+    pub(super) fn rest(&self) -> Duration {
+        match self {
+            Self::Busy { wait, .. } => *wait,
+            Self::InPlaylist(error) => error.rest(),
+            _ => Duration::ZERO,
+        }
+    }
+
+    /// Whether the same request may well succeed a moment later.
+    pub(super) fn may_pass(&self) -> bool {
+        matches!(
+            self,
+            Self::UnknownHost(_)
+                | Self::Unreachable { .. }
+                | Self::Tls {
+                    fault: TlsFault::HungUp,
+                    ..
+                }
+                | Self::NoAnswer
+                | Self::Status { .. }
+                | Self::Busy { .. }
+                | Self::WebPage
+                | Self::Undecryptable
+                | Self::Broken(_)
+        )
+    }
+}
+
+/// Why TLS failed: whose fault that is, and the way out.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum TlsFault {
+    #[error(
+        "the server offers only outdated encryption (TLS before 1.2, RSA key exchange or CBC ciphers); {PLAIN}, or ask the station to update its server"
+    )]
+    Outdated,
+    #[error(
+        "the server hung up during the TLS handshake, as those with outdated encryption do; {PLAIN}"
+    )]
+    HungUp,
+    #[error("the server does not speak TLS on this port; write http:// in place of https://")]
+    NotTls,
+    #[error(
+        "the server's certificate is self-signed, or it leaves out its intermediate certificate; {PLAIN}, ask the station to send its full chain, or trust its issuer through SSL_CERT_FILE"
+    )]
+    UnknownIssuer,
+    #[error(
+        "the server's certificate is self-signed, and of a kind that is meant for issuers; {PLAIN}, or ask the station to get a proper one"
+    )]
+    SelfSigned,
+    #[error("the server's certificate has expired; {PLAIN}, or ask the station to renew it")]
+    Expired,
+    #[error("the server's certificate is not valid yet; check this machine's clock")]
+    NotYetValid,
+    #[error(
+        "the server's certificate is for another name; use the name on the station's site, or its http:// address"
+    )]
+    OtherName,
+    #[error(
+        "this machine has no certificates to check the server's against; install the ca-certificates package, or set SSL_CERT_FILE"
+    )]
+    NoRoots,
+    #[error("the server's TLS is faulty ({0}); {PLAIN}")]
+    Other(String),
+}
+
+const PLAIN: &str = "use the station's http:// address";
+
 fn advice(code: u16) -> &'static str {
     match code {
-        401 => "give the right password, as in http://user:password@host/stream",
-        403 | 451 => "it may be full, or closed to your country or to other players",
-        404 | 410 => "check the address, or try again when the station is on the air",
+        401 => "put the right password in the address, as in user:password@host",
+        403 => {
+            "it may be full, closed to your country, or want a Referer or User-Agent (see --header)"
+        }
+        451 => "it is closed to your country",
+        404 | 410 => "the address is wrong, or the station is off the air",
         407 => "give the proxy's password in its variable",
+        503 => "it is full or off the air, so try again later",
         400 | 429 | 500.. => "it may be full or down, so try again later",
         _ => "check the address",
     }

@@ -1,6 +1,6 @@
 //! SHOUTcast's additions to HTTP: its own response head, and titles between the bytes of audio.
 
-use super::Title;
+use super::{Title, secrets};
 use crate::text::{self, Charset};
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use std::num::NonZeroUsize;
@@ -28,7 +28,7 @@ impl Head {
     /// Lines that make no sense are left out.
     pub fn parse(head: &[u8]) -> Self {
         let mut lines = head.split(|&byte| byte == b'\n');
-        let first = text::clean(&text::decode(lines.next().unwrap_or_default(), None));
+        let first = secrets::public_name(&text::decode(lines.next().unwrap_or_default(), None));
         let mut words = first.splitn(3, ' ').skip(1);
         let headers = lines.take(MAX_HEADERS).filter_map(|line| {
             let (name, value) = line.split_at(line.iter().position(|&byte| byte == b':')?);

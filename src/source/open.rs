@@ -1,7 +1,7 @@
 //! From the address that a user pasted, through redirects and playlists, to audio.
 
 use super::connection::Connection;
-use super::hls::{self, Hls};
+use super::hls::{self, Finished, Hls, Variables};
 use super::http::{Client, Response};
 use super::playlist::{self, Syntax};
 use super::{Address, SourceError, limits};
@@ -15,23 +15,26 @@ const SNIFF_BYTES: usize = 2048;
 pub(super) async fn open(
     client: Client,
     charset: Option<Charset>,
+    finished: Finished,
 ) -> Result<Connection, SourceError> {
     let address = client.endpoint.address.clone();
     client.network.wait_turn(&address).await;
     let deadline = Instant::now() + limits::OPENING;
     let mut opener = Opener {
-        client,
+        client: client.with_no_cookies(),
         charset,
+        finished,
         deadline,
         playlists: Vec::new(),
         attempts: 0,
     };
-    opener.open(&address, deadline).await
+    opener.open(&address, &Variables::default(), deadline).await
 }
 
 struct Opener {
     client: Client,
     charset: Option<Charset>,
+    finished: Finished,
     deadline: Instant,
     /// The playlists that led to the address being tried.
     playlists: Vec<Address>,
@@ -40,14 +43,16 @@ struct Opener {
 
 enum Body {
     Audio,
-    WebPage,
+    WebPage { names_shoutcast: bool },
     Text(String),
 }
 
 impl Opener {
+    /// `variables` are those of the HLS master playlist that named the address.
     async fn open(
         &mut self,
         address: &Address,
+        variables: &Variables,
         answer_by: Instant,
     ) -> Result<Connection, SourceError> {
         self.attempts += 1;
@@ -57,16 +62,17 @@ impl Opener {
         let body = timeout_at(self.deadline, sniff(&mut response))
             .await
             .or(Err(no_audio.clone()))??;
-        let text = match body {
+        let body = match body {
             Body::Audio => return self.prime(Connection::direct(response, self.charset)).await,
-            // SHOUTcast keeps its status page at the root, and the stream behind a semicolon.
-            Body::WebPage if matches!(address.url().path(), "/" | "/index.html") => {
-                let stream = address.follow("/;")?;
-                return Box::pin(self.open(&stream, answer_by))
-                    .await
-                    .or(Err(SourceError::WebPage));
+            Body::WebPage { names_shoutcast } => {
+                let streams = streams_behind(
+                    address,
+                    &response.address,
+                    names_shoutcast || response.shoutcast,
+                );
+                drop(response);
+                return self.open_behind_page(streams, answer_by).await;
             }
-            Body::WebPage => return Err(SourceError::WebPage),
             Body::Text(text) => text,
         };
         let base = response.address.clone();
@@ -75,19 +81,24 @@ impl Opener {
             .is_some_and(|label| label.contains("mpegurl"))
             || base.url().path().ends_with(".m3u");
         drop(response);
-        let entries = match Syntax::of(&text)
+        let mut defined = Variables::default();
+        let entries = match Syntax::of(&body)
             .or(labelled.then_some(Syntax::M3u))
             .ok_or(no_audio)?
         {
-            Syntax::Hls => match hls::Playlist::parse(&text)? {
-                hls::Playlist::Master(variants) => variants,
-                hls::Playlist::Media(media) => {
-                    return self
-                        .prime(Connection::hls(Hls::new(self.client.clone(), base, media)))
-                        .await;
+            Syntax::Hls => {
+                let text;
+                (text, defined) = hls::substitute(&body, &base, variables)?;
+                match hls::Playlist::parse(&text)? {
+                    hls::Playlist::Master(variants) => variants,
+                    hls::Playlist::Media(media) => {
+                        self.finished.admit(&media)?;
+                        let hls = Hls::new(self.client.clone(), base, variables.clone(), media);
+                        return self.prime(Connection::hls(hls)).await;
+                    }
                 }
-            },
-            syntax => playlist::entries(syntax, &text)
+            }
+            syntax => playlist::entries(syntax, &body)
                 .into_iter()
                 .map(|entry| entry.location)
                 .collect(),
@@ -99,9 +110,26 @@ impl Opener {
             return Err(SourceError::PlaylistDepth);
         }
         self.playlists.push(base.clone());
-        let opened = self.first_that_plays(&base, &entries).await;
+        let opened = self.first_that_plays(&base, &entries, &defined).await;
         self.playlists.pop();
         opened
+    }
+
+    async fn open_behind_page(
+        &mut self,
+        streams: Vec<Address>,
+        answer_by: Instant,
+    ) -> Result<Connection, SourceError> {
+        for stream in streams {
+            match Box::pin(self.open(&stream, &Variables::default(), answer_by)).await {
+                Ok(connection) => return Ok(connection),
+                Err(error @ (SourceError::OffAir(_) | SourceError::Busy { .. })) => {
+                    return Err(error);
+                }
+                Err(_) => {}
+            }
+        }
+        Err(SourceError::WebPage)
     }
 
     async fn prime(&self, mut connection: Connection) -> Result<Connection, SourceError> {
@@ -111,13 +139,14 @@ impl Opener {
         Ok(connection)
     }
 
-    /// Fails with the first entry's reason.
+    /// Fails with the first entry's reason, unless a later server asks for a rest.
     async fn first_that_plays(
         &mut self,
         base: &Address,
         entries: &[String],
+        variables: &Variables,
     ) -> Result<Connection, SourceError> {
-        let mut failure = None;
+        let mut failure: Option<SourceError> = None;
         for (index, entry) in entries.iter().enumerate() {
             let out_of_time = failure.is_some() && Instant::now() >= self.deadline;
             if out_of_time || self.attempts >= limits::ATTEMPTS {
@@ -128,13 +157,18 @@ impl Opener {
                 answer_by = answer_by.min(Instant::now() + limits::ANSWER_WITH_ALTERNATIVES);
             }
             let error = match base.follow(entry) {
-                Ok(address) => match Box::pin(self.open(&address, answer_by)).await {
+                Ok(address) => match Box::pin(self.open(&address, variables, answer_by)).await {
                     Ok(connection) => return Ok(connection),
                     Err(error) => error,
                 },
                 Err(error) => error,
             };
-            failure.get_or_insert(error);
+            if failure
+                .as_ref()
+                .is_none_or(|first| error.rest() > first.rest())
+            {
+                failure = Some(error);
+            }
         }
         Err(match failure.unwrap_or(SourceError::EmptyPlaylist) {
             error @ (SourceError::EmptyPlaylist
@@ -146,6 +180,24 @@ impl Opener {
     }
 }
 
+/// Where the stream may be when asking for one address brought the page at another. SHOUTcast
+/// answers with its status page at any path, and with the stream if a semicolon follows a slash.
+fn streams_behind(asked: &Address, page: &Address, is_shoutcast: bool) -> Vec<Address> {
+    let path = page.url().path();
+    let is_front = path.ends_with('/') || path.ends_with("/index.html");
+    if asked.url().path().contains(';') || !is_front && !is_shoutcast {
+        return Vec::new();
+    }
+    // The query picks one of the server's streams.
+    let query = (page.url().query()).map_or(String::new(), |query| format!("?{query}"));
+    // Behind a host's proxy, the server's root is a folder.
+    let as_folder = (!is_front).then(|| format!("{path}/;{query}"));
+    let places = as_folder.into_iter().chain([format!("./;{query}")]);
+    places
+        .filter_map(|place| page.follow(&place).ok())
+        .collect()
+}
+
 /// Labels lie, so the first bytes decide.
 async fn sniff(response: &mut Response) -> Result<Body, SourceError> {
     let start = response
@@ -155,8 +207,10 @@ async fn sniff(response: &mut Response) -> Result<Body, SourceError> {
     if is_binary(start) || start.first() == Some(&0) {
         return Ok(Body::Audio);
     }
-    if playlist::is_web_page(&text::decode(start, None)) {
-        return Ok(Body::WebPage);
+    let start = text::decode(start, None);
+    if playlist::is_web_page(&start) {
+        let names_shoutcast = start.to_lowercase().contains("shoutcast");
+        return Ok(Body::WebPage { names_shoutcast });
     }
     let bytes = response
         .read_to_end("playlist", limits::PLAYLIST_BYTES)

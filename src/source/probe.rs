@@ -1,8 +1,9 @@
 //! What an address is, or why it does not play.
 
+use super::hls::Finished;
 use super::http::Client;
 use super::open::open;
-use super::{Endpoint, Network, SourceError, StationEvent, Transport};
+use super::{Endpoint, Network, SourceError, StationEvent, Traffic, Transport};
 use crate::codec::{Codec, Decoder, Format, Purpose};
 use crate::model::Ticks;
 use crate::text::Charset;
@@ -40,8 +41,8 @@ pub async fn probe(
     charset: Option<Charset>,
     seconds: f64,
 ) -> Result<Probe, SourceError> {
-    let client = Client::uncounted(network.clone(), endpoint.into());
-    let mut connection = Box::pin(open(client, charset)).await?;
+    let client = Client::new(network.clone(), endpoint.into(), Traffic::default());
+    let mut connection = Box::pin(open(client, charset, Finished::Play)).await?;
     let mut run: Option<(Arc<Format>, Decoder)> = None;
     let (mut length, mut bytes, mut decodes) = (Ticks::ZERO, 0, false);
     let (mut titles, mut samples) = (Vec::new(), Vec::new());

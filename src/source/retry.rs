@@ -1,5 +1,6 @@
 //! How long to wait before connecting again.
 
+use crate::model::Ticks;
 use std::time::Duration;
 use tokio::time::Instant;
 
@@ -15,12 +16,17 @@ const FREE_BYTES: u64 = 16 << 20;
 /// Past that, a station that gives nothing costs no more than one that plays at 128 kbit/s.
 const VAIN_BYTES_PER_SECOND: u64 = 16_000;
 
+/// A connection that brought this much new audio worked, however soon it closed.
+const WORKING_AUDIO: Ticks = Ticks::of_seconds(1.0);
+
 /// Each `bytes` is the count of all that the station has downloaded.
 pub struct Retries {
     /// When the failures began, and how many there have been.
     outage: Option<(Instant, u32)>,
     /// The time and the bytes at the last new audio.
     last_heard: (Instant, u64),
+    /// New audio since the last failure.
+    audio: Ticks,
 }
 
 impl Retries {
@@ -28,19 +34,22 @@ impl Retries {
         Self {
             outage: None,
             last_heard: (now, bytes),
+            audio: Ticks::ZERO,
         }
     }
 
-    pub fn heard(&mut self, now: Instant, bytes: u64) {
+    /// Notes new audio of this length. An outage is time without any.
+    pub fn heard(&mut self, now: Instant, bytes: u64, length: Ticks) {
         self.last_heard = (now, bytes);
-    }
-
-    pub fn recovered(&mut self) {
-        self.outage = None;
+        self.audio += length;
+        if self.audio >= WORKING_AUDIO {
+            self.outage = None;
+        }
     }
 
     /// Gives the wait before the next attempt.
     pub fn failed(&mut self, now: Instant, bytes: u64) -> Duration {
+        self.audio = Ticks::ZERO;
         let (since, failures) = self.outage.get_or_insert((now, 0));
         // At random, so that the stations of one server do not all return at once.
         let wait = backoff(*failures, now - *since).mul_f64(1.0 - 0.5 * fastrand::f64());
@@ -81,8 +90,23 @@ mod tests {
             now += retries.failed(now, bytes);
         }
         assert_eq!(bytes / 100_000_000, 14);
-        retries.heard(now, bytes);
-        retries.recovered();
+        retries.heard(now, bytes, WORKING_AUDIO);
         assert!(retries.failed(now, bytes) <= FIRST_WAIT);
+    }
+
+    #[test]
+    fn short_connections_are_an_outage_only_if_they_bring_next_to_nothing() {
+        let last_wait = |seconds| {
+            let mut now = Instant::now();
+            let (mut retries, mut wait) = (Retries::new(now, 0), Duration::ZERO);
+            for _ in 0..100 {
+                now += wait + Duration::from_secs_f64(seconds);
+                retries.heard(now, 0, Ticks::of_seconds(seconds));
+                wait = retries.failed(now, 0);
+            }
+            wait
+        };
+        assert!(last_wait(8.0) <= FIRST_WAIT && last_wait(2.0) <= FIRST_WAIT);
+        assert!(last_wait(0.1) >= EAGER_WAIT / 2);
     }
 }

@@ -67,7 +67,12 @@ fn replace_addresses(text: &str, show: impl Fn(&Parts) -> String) -> String {
             {
                 end = end.max(at + word_end(&start[at..]));
             }
-            shown.push_str(&show(&Parts::of(&start[..end])));
+            // A closing quote or a comma belongs to the sentence.
+            let word = &start[..end];
+            let address = word
+                .strip_suffix(['"', '\'', ':', ',', ')'])
+                .unwrap_or(word);
+            shown.extend([&show(&Parts::of(address)), &word[address.len()..]]);
         } else {
             shown.push_str(&start[..end]);
         }
@@ -285,7 +290,8 @@ mod tests {
     #[test]
     fn stored_names_that_differ_only_in_secrets_stay_apart() {
         let [a, b] = ["a", "b"].map(|id| cleaned_name(&format!("http://h.test/?id={id}")).unwrap());
-        assert!(a != b && a.starts_with("http://h.test/ ("), "{a}, {b}");
+        // Cleaned names are stored, so the digits must never change.
+        assert_eq!([&a, &b], ["http://h.test/ (3256)", "http://h.test/ (3269)"]);
         assert_eq!(cleaned_name(&a), None);
     }
 

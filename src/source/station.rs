@@ -1,6 +1,7 @@
 //! A station that stays up: it reconnects for ever, and gives out each moment of audio once.
 
 use super::connection::Connection;
+use super::hls::Finished;
 use super::http::Client;
 use super::open::open;
 use super::pace::Pace;
@@ -8,14 +9,13 @@ use super::retry::Retries;
 use super::splice::Splice;
 use super::{Endpoint, Network, SourceError, StreamInfo, Title, Traffic};
 use crate::codec::{Format, Packet};
+use crate::model::Ticks;
 use crate::text::Charset;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::time::{Instant, sleep, timeout_at};
 
-/// A connection that fails sooner than this was no recovery, and the waits go on growing.
-const STEADY: Duration = Duration::from_secs(10);
 /// How long a reconnect may still mend the audio from the server's burst.
 const MENDABLE: Duration = Duration::from_secs(10);
 
@@ -40,16 +40,14 @@ type Opening = Pin<Box<dyn Future<Output = Result<Connection, SourceError>> + Se
 
 enum Link {
     Opening(Opening),
-    Open {
-        connection: Box<Connection>,
-        since: Instant,
-    },
+    Open(Box<Connection>),
 }
 
 pub struct Station {
     client: Client,
     charset: Option<Charset>,
     link: Link,
+    finished: Finished,
     retries: Retries,
     /// When to give up on continuing the audio seamlessly.
     gap_due: Option<Instant>,
@@ -65,12 +63,9 @@ impl Station {
         charset: Option<Charset>,
         traffic: Traffic,
     ) -> Self {
-        let client = Client {
-            network,
-            traffic,
-            endpoint: Arc::new(endpoint.into()),
-        };
-        let link = Link::Opening(Box::pin(open(client.clone(), charset)));
+        let client = Client::new(network, endpoint.into(), traffic);
+        let finished = Finished::PlayRecordings;
+        let link = Link::Opening(Box::pin(open(client.clone(), charset, finished)));
         let mut splice = Splice::default();
         splice.events.push_back(StationEvent::Connecting);
         Self {
@@ -78,6 +73,7 @@ impl Station {
             client,
             charset,
             link,
+            finished,
             gap_due: None,
             pace: Pace::default(),
             splice,
@@ -99,12 +95,9 @@ impl Station {
 
     async fn advance(&mut self) {
         match &mut self.link {
-            Link::Open { connection, since } => match connection.next().await {
+            Link::Open(connection) => match connection.next().await {
                 Ok(Some(event)) => self.splice.accept(event),
                 end => {
-                    if since.elapsed() > STEADY {
-                        self.retries.recovered();
-                    }
                     if end.is_ok() {
                         self.splice.ended();
                     }
@@ -119,10 +112,10 @@ impl Station {
                 match opened {
                     Some(Ok(connection)) => {
                         self.splice.reconnected(connection.info.clone());
-                        self.link = Link::Open {
-                            connection: Box::new(connection),
-                            since: Instant::now(),
-                        };
+                        if connection.is_live_hls() {
+                            self.finished = Finished::Refuse;
+                        }
+                        self.link = Link::Open(Box::new(connection));
                     }
                     Some(Err(error)) => self.retry(error),
                     None => {
@@ -138,9 +131,10 @@ impl Station {
     fn retry(&mut self, error: SourceError) {
         let now = Instant::now();
         let wait = self.retries.failed(now, self.client.traffic.bytes());
+        let wait = wait.max(error.rest());
         self.gap_due.get_or_insert(now + MENDABLE);
         self.splice.events.push_back(StationEvent::Offline(error));
-        let opening = open(self.client.clone(), self.charset);
+        let opening = open(self.client.clone(), self.charset, self.finished);
         self.link = Link::Opening(Box::pin(async move {
             sleep(wait).await;
             opening.await
@@ -151,8 +145,7 @@ impl Station {
     async fn give_out(&mut self, mut packets: Vec<Packet>) -> Vec<Packet> {
         let now = Instant::now();
         self.gap_due = None;
-        self.retries.heard(now, self.client.traffic.bytes());
-        let Link::Open { connection, .. } = &self.link else {
+        let Link::Open(connection) = &self.link else {
             return packets;
         };
         let (count, wait) = self.pace.admit(&packets, connection.supply(), now);
@@ -160,6 +153,8 @@ impl Station {
             let later = StationEvent::Packets(packets.split_off(count));
             self.splice.events.push_front(later);
         }
+        let length = (packets.iter()).fold(Ticks::ZERO, |sum, packet| sum + packet.duration);
+        self.retries.heard(now, self.client.traffic.bytes(), length);
         if !wait.is_zero() {
             sleep(wait).await;
         }

@@ -36,6 +36,27 @@ fn devices_lists_the_output_and_its_monitor() {
 }
 
 #[test]
+fn the_server_is_found_however_the_environment_names_it() {
+    let (tunewatch, pulse) = (Tunewatch::new(), Pulse::start());
+    let [(_, address)] = pulse.env();
+    let socket = address.to_str().unwrap().trim_start_matches("unix:");
+    std::os::unix::fs::symlink(socket, tunewatch.path("native")).unwrap();
+    for (name, value) in [
+        ("PULSE_SERVER", socket.to_owned()),
+        ("PULSE_SERVER", format!("/none {{id}}unix:{socket}")),
+        ("PULSE_RUNTIME_PATH", tunewatch.home().display().to_string()),
+    ] {
+        let mut devices = tunewatch.command(&["devices"]);
+        let output = devices
+            .env_remove("PULSE_SERVER")
+            .env(name, &value)
+            .output();
+        let listed = String::from_utf8(output.unwrap().stdout).unwrap();
+        assert!(listed.contains("tw.monitor"), "{name}={value}: {listed}");
+    }
+}
+
+#[test]
 fn without_a_sound_server_add_input_says_one_line_and_libasound_none() {
     let tunewatch = Tunewatch::new();
     // A default device that cannot be opened makes libasound complain, on any machine.

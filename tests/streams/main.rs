@@ -14,6 +14,8 @@ mod hls;
 mod lists;
 mod outages;
 mod refusals;
+mod secrets;
+mod servers;
 mod splits;
 mod transports;
 

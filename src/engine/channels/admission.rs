@@ -2,14 +2,13 @@
 //! line that tells the user what happened.
 
 use crate::config::{ConfigError, DirectorySettings, Entry, Home, Origin, Stations};
-use crate::source::directory::{Directory, Found};
-use crate::source::{self, Address, Network};
+use crate::source::directory::{Directory, Found, MOST_LISTED, Search};
+use crate::source::{self, Address, Endpoint, Headers, Network};
 use crate::text::Charset;
 use anyhow::{Context, Result};
 
 /// Enough to know that it decodes, and its bit rate.
 const PROBE_SECONDS: f64 = 2.0;
-const MOST_RESULTS: usize = 50;
 /// For the cost of stations that were not tried.
 pub const USUAL_KBPS: f64 = 128.0;
 
@@ -18,6 +17,7 @@ pub struct NewStation {
     /// `None` takes the name that the station announces.
     pub name: Option<String>,
     pub charset: Option<Charset>,
+    pub headers: Headers,
 }
 
 impl NewStation {
@@ -39,7 +39,11 @@ impl NewStation {
         network: &Network,
         listed_name: Option<String>,
     ) -> Result<String> {
-        let probe = source::probe(network, &self.address, self.charset, PROBE_SECONDS).await?;
+        let endpoint = Endpoint {
+            address: self.address.clone(),
+            headers: self.headers.clone(),
+        };
+        let probe = source::probe(network, endpoint, self.charset, PROBE_SECONDS).await?;
         let name = self.write(home, listed_name.or(probe.name))?;
         let cost = source::daily_cost(probe.kbps);
         Ok(format!(
@@ -49,57 +53,40 @@ impl NewStation {
     }
 
     fn write(self, home: &Home, own_name: Option<String>) -> Result<String> {
-        let own_name = own_name
-            .filter(|name| !name.is_empty())
-            .unwrap_or_else(|| self.address.default_name());
-        add(
-            home,
-            self.name,
-            &own_name,
-            Origin::Stream(self.address),
-            self.charset,
-        )
+        let own_name = self.address.name_from(&own_name.unwrap_or_default());
+        let entry = Entry {
+            charset: self.charset,
+            headers: self.headers,
+            ..Entry::new(&own_name, Origin::Stream(self.address))
+        };
+        add(home, self.name, entry)
     }
 }
 
 /// Blocks while it looks for the device.
 pub fn add_input(home: &Home, device: Option<String>, name: Option<String>) -> Result<String> {
     let found = crate::sound::find_input(device.as_deref())?.device;
-    let name = add(
-        home,
-        name,
-        "Sound card",
-        Origin::Input(device.map(|_| found.id)),
-        None,
-    )?;
+    let entry = Entry::new("Sound card", Origin::Input(device.map(|_| found.id)));
+    let name = add(home, name, entry)?;
     Ok(format!("Added {name}, which hears {}.", found.description))
 }
 
 /// The same source twice is taken for a slip, unless the user gives it a name of its own.
-fn add(
-    home: &Home,
-    name: Option<String>,
-    own_name: &str,
-    origin: Origin,
-    charset: Option<Charset>,
-) -> Result<String> {
+fn add(home: &Home, name: Option<String>, mut entry: Entry) -> Result<String> {
     Ok(Stations::edit(home, |stations| {
         let twin = stations
             .entries()
             .iter()
-            .find(|entry| entry.origin == origin);
+            .find(|known| known.origin == entry.origin);
         if let (Some(twin), None) = (twin, &name) {
             return Err(ConfigError::Refused(format!(
                 "you have that already, as {}; give it another name to add it twice",
                 twin.name
             )));
         }
-        let entry = Entry {
-            charset,
-            ..Entry::new(
-                &name.unwrap_or_else(|| stations.free_name(own_name)),
-                origin,
-            )
+        entry.name = match name {
+            Some(name) => source::secrets::public_name(&name),
+            None => stations.free_name(&entry.name),
         };
         let name = entry.name.clone();
         stations.add(entry).map(|()| name)
@@ -119,34 +106,34 @@ pub fn set_paused(home: &Home, name: &str, paused: bool) -> Result<String> {
     ))
 }
 
+/// For the screen. `tag` may be several, with commas between.
 pub async fn search(
     settings: &DirectorySettings,
     network: Network,
     words: &str,
     tag: Option<&str>,
 ) -> Result<Vec<Found>> {
-    Ok(directory(settings, network)?
-        .search(words, tag, MOST_RESULTS)
-        .await?)
+    let search = Search {
+        words: words.to_owned(),
+        tags: Vec::from_iter(tag.map(str::to_owned)),
+        country: None,
+    };
+    let directory = directory(settings, network)?;
+    Ok(directory.search(&search, 0, MOST_LISTED).await?.found)
 }
 
-pub async fn add_found(
-    home: &Home,
-    settings: &DirectorySettings,
-    network: Network,
-    found: Found,
-) -> Result<String> {
+pub async fn add_found(home: &Home, network: &Network, found: Found) -> Result<String> {
     let station = NewStation {
         address: Address::parse(&found.url)?,
         name: None,
         charset: None,
+        headers: Headers::default(),
     };
-    let added = station.add_as(home, &network, Some(found.name)).await?;
-    directory(settings, network)?.count_pick(&found.uuid).await;
-    Ok(added)
+    station.add_as(home, network, Some(found.name)).await
 }
 
-fn directory(settings: &DirectorySettings, network: Network) -> Result<Directory> {
+/// The directory that the settings name.
+pub fn directory(settings: &DirectorySettings, network: Network) -> Result<Directory> {
     let server = settings.server.as_deref().map(Address::parse).transpose();
     Ok(Directory::new(
         network,

@@ -7,7 +7,7 @@ use crate::config::{Entry, Origin};
 use crate::engine::handle::{Handle, Input};
 use crate::protocol::ChannelId;
 use crate::sound::{Capture, CaptureEvent};
-use crate::source::{Station, StationEvent, Traffic};
+use crate::source::{Endpoint, Station, StationEvent, Traffic};
 use std::sync::Arc;
 use tokio::task::JoinHandle;
 
@@ -39,8 +39,10 @@ impl Intake {
         let feed = Filling(feed);
         match entry.origin.clone() {
             Origin::Stream(address) => {
+                let headers = entry.headers.clone();
+                let endpoint = Endpoint { address, headers };
                 let station =
-                    Station::new(reception.network.clone(), address, entry.charset, traffic);
+                    Station::new(reception.network.clone(), endpoint, entry.charset, traffic);
                 Self::Stream(reception.spawn(stream(id, station, feed, engine)))
             }
             Origin::Input(device) => Self::Input {

@@ -159,6 +159,7 @@ impl Channels {
             });
             if entry.paused
                 || (&entry.origin, entry.charset) != (&channel.entry.origin, channel.entry.charset)
+                || entry.headers != channel.entry.headers
             {
                 channel.disconnect(ChannelState::Paused, None);
             }

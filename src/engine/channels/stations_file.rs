@@ -55,6 +55,7 @@ impl StationsFile {
                 address: Address::parse(&request.url)?,
                 name: request.name,
                 charset: None,
+                headers: Default::default(),
             };
             station.add(&file.home, &file.network).await
         });
@@ -62,7 +63,7 @@ impl StationsFile {
 
     pub fn add_found(&self, ticket: Ticket<String>, found: Found) {
         self.add(ticket, async move |file| {
-            admission::add_found(&file.home, &file.directory, file.network.clone(), found).await
+            admission::add_found(&file.home, &file.network, found).await
         });
     }
 

@@ -171,11 +171,15 @@ impl Draft {
 }
 
 pub(super) fn upgrade(db: &mut Connection) -> rusqlite::Result<()> {
-    let marks = match schema::format(db)? {
+    let format = schema::format(db)?;
+    let marks = match format {
         0 => Marks::default(),
         _ => marks::read(db)?,
     };
     schema::migrate(db, schema::MIGRATIONS)?;
+    if format == 1 {
+        super::old_secrets::remove(db)?;
+    }
     marks::write(db, &marks)
 }
 

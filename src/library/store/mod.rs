@@ -10,6 +10,7 @@ mod draft;
 mod file;
 pub mod load;
 mod marks;
+mod old_secrets;
 pub mod plays;
 mod schema;
 pub mod search;

@@ -1,64 +1,111 @@
-//! HTTP Live Streaming: follows a media playlist and fetches its segments in turn.
+//! HTTP Live Streaming (RFC 8216): follows a media playlist and plays its segments in turn.
+//!
+//! The playlist is reloaded only when all that it listed has been fetched, and never sooner than
+//! the RFC allows. A download that fails is tried again while the audio held ahead lasts. A segment
+//! that stays away is a gap, and several in a row end the connection.
 
+mod cues;
+mod fetch;
 mod playlist;
+mod syntax;
+mod titles;
+mod variables;
+mod variants;
 
+pub use cues::Break;
 pub use playlist::Playlist;
+pub use variables::{Variables, substitute};
 
 use super::connection::Sink;
 use super::http::Client;
-use super::{Address, SourceError, StationEvent, Title, limits};
+use super::{Address, SourceError, StationEvent, limits};
 use crate::codec::{Demuxer, Mp4File};
-use crate::text;
-use aes::cipher::block_padding::Pkcs7;
-use aes::cipher::{BlockModeDecrypt, KeyIvInit};
-use playlist::{Media, Resource, Segment};
+use fetch::Fetcher;
+use playlist::{Media, Segment};
 use std::collections::VecDeque;
-use std::sync::Arc;
 use std::time::Duration;
+use titles::Titles;
 use tokio::time::{Instant, sleep_until};
 
-/// Where to join a live playlist, counted from its end (RFC 8216, section 6.3.3).
-const LIVE_EDGE_SEGMENTS: usize = 3;
+/// How many target durations before its end a live playlist is joined (section 6.3.3).
+const LIVE_EDGE: usize = 3;
 /// One missing segment is a gap. This many in a row mean that the station is down.
 const MAX_FAILURES: usize = 3;
-const KEY_BYTES: usize = 16;
-/// A key is 16 bytes. This is room to see that a server sent something else.
-const MAX_KEY_BYTES: usize = 1024;
+/// As long as the audio that is held ahead.
+const LONGEST_SEGMENT_BUDGET: Duration = Duration::from_secs(6);
+
+/// What to do with a playlist that has ended. A station that signs off leaves its last minutes in
+/// one, and they must not pass for live audio.
+#[derive(Clone, Copy)]
+pub(super) enum Finished {
+    /// For a probe, which tells what is there.
+    Play,
+    /// Unless it shows signs of having been live.
+    PlayRecordings,
+    /// The station has been heard live.
+    Refuse,
+}
+
+impl Finished {
+    pub fn admit(self, media: &Media) -> Result<(), SourceError> {
+        let signed_off = match self {
+            Self::Play => false,
+            Self::PlayRecordings => media.ended && media.was_live,
+            Self::Refuse => media.ended,
+        };
+        if signed_off {
+            return Err(SourceError::OffAir("its live playlist has ended"));
+        }
+        Ok(())
+    }
+}
 
 pub(super) struct Hls {
-    client: Client,
-    address: Address,
+    fetcher: Fetcher,
     segment_length: Duration,
     ended: bool,
-    loaded: Instant,
-    waiting: VecDeque<Segment>,
+    joined_live: bool,
+    next_reload: Instant,
+    /// Each with whether it lies in an advert break.
+    waiting: VecDeque<(Segment, bool)>,
     /// The number with which the playlist last started.
     first_number: u64,
-    /// The number of the last segment that was tried.
-    last_number: Option<u64>,
+    /// The numbers of the last segments that were listed and played.
+    last_listed: Option<u64>,
+    last_played: Option<u64>,
     /// Why the last segments failed.
     failures: Vec<SourceError>,
-    header: Option<(Arc<Resource>, Vec<u8>)>,
-    key: Option<(String, [u8; KEY_BYTES])>,
+    adverts: Break,
+    titles: Titles,
 }
 
 impl Hls {
-    pub fn new(client: Client, address: Address, media: Media) -> Self {
+    pub fn new(
+        client: Client,
+        address: Address,
+        master_variables: Variables,
+        media: Media,
+    ) -> Self {
         let mut hls = Self {
-            client,
-            address,
+            fetcher: Fetcher::new(client, address, master_variables),
             segment_length: media.segment_length,
             ended: media.ended,
-            loaded: Instant::now(),
+            joined_live: !media.ended,
+            next_reload: Instant::now(),
             waiting: VecDeque::new(),
             first_number: 0,
-            last_number: None,
+            last_listed: None,
+            last_played: None,
             failures: Vec::new(),
-            header: None,
-            key: None,
+            adverts: Break::default(),
+            titles: Titles::default(),
         };
-        hls.take(media);
+        hls.take(media, Instant::now());
         hls
+    }
+
+    pub fn joined_live(&self) -> bool {
+        self.joined_live
     }
 
     /// How long the next audio may take. A segment appears only when all of it has aired.
@@ -68,133 +115,111 @@ impl Hls {
 
     /// Whether we have drifted back from the live edge, and should catch up.
     pub fn is_behind(&self) -> bool {
-        !self.ended && self.waiting.len() > LIVE_EDGE_SEGMENTS
+        !self.ended
+            && self.edge(self.waiting.iter().map(|(segment, _)| segment)) < self.waiting.len()
+    }
+
+    /// How many of these segments, counted from the end, make up the live edge.
+    fn edge<'a>(&self, segments: impl DoubleEndedIterator<Item = &'a Segment>) -> usize {
+        // The target is rounded, so segments that fill it may be half a second shorter.
+        let mut missing = LIVE_EDGE as f64 * (self.segment_length.as_secs_f64() - 0.5);
+        let needed = segments.rev().take_while(|segment| {
+            let is_needed = missing > 0.0;
+            missing -= segment.seconds;
+            is_needed
+        });
+        needed.count().max(LIVE_EDGE)
     }
 
     /// Feeds the sink the next segment and says how large it was, or `None` after the last.
     pub async fn read(&mut self, sink: &mut Sink) -> Result<Option<usize>, SourceError> {
-        let Some(segment) = self.next_segment().await? else {
+        let Some((segment, is_cued)) = self.next_segment().await? else {
             return self.failures.pop().map_or(Ok(None), Err);
         };
-        let previous = self.last_number.replace(segment.number);
-        let bytes = match self.fetch(&segment).await {
-            Ok(bytes) => bytes,
-            Err(error @ (SourceError::Status { .. } | SourceError::Broken(_)))
-                if self.failures.len() + 1 < MAX_FAILURES =>
+        if segment.missing {
+            return Ok(Some(0));
+        }
+        // Before the first audio, the time is better spent on the next segment or variant.
+        let budget = match self.last_played {
+            Some(_) => LONGEST_SEGMENT_BUDGET.min(2 * self.segment_length),
+            None => Duration::ZERO,
+        };
+        let (header, bytes) = match self.fetcher.segment(&segment, budget).await {
+            Ok(fetched) => fetched,
+            Err(error)
+                if error.may_pass()
+                    && error.rest().is_zero()
+                    && self.failures.len() + 1 < MAX_FAILURES =>
             {
                 self.failures.push(error);
                 return Ok(Some(0));
             }
             Err(error) => return Err(error),
         };
-        let skipped = previous.is_some_and(|previous| segment.number - previous > 1);
-        let lost = !std::mem::take(&mut self.failures).is_empty() || skipped;
+        self.failures.clear();
+        let previous = self.last_played.replace(segment.number);
+        let lost = previous.is_some_and(|previous| segment.number - previous > 1);
         if lost || segment.discontinuity {
             sink.demux(Demuxer::finish)?;
         }
         if lost {
             sink.add(StationEvent::Gap);
         }
-        if let Some(title) = &segment.title {
-            sink.add(StationEvent::Title(Title::announced(title)));
-        }
-        let header = self.header.as_ref().filter(|_| segment.header.is_some());
-        let header = header.map_or(&[][..], |(_, bytes)| bytes);
-        sink.demux(|demuxer, items| {
+        let earlier = sink.waiting();
+        let outcome = sink.demux(|demuxer, items| {
             if Mp4File::starts(header) || Mp4File::starts(&bytes) {
                 demuxer.push_mp4(header, &bytes, items)
             } else {
-                demuxer
-                    .push(header, items)
-                    .and_then(|()| demuxer.push(&bytes, items))
+                demuxer.push(header, items)?;
+                demuxer.push(&bytes, items)
             }
-        })?;
-        Ok(Some(bytes.len()))
+        });
+        let held = sink.take_from(earlier);
+        for event in self
+            .titles
+            .of_segment(segment.label.as_deref(), is_cued, held)
+        {
+            sink.add(event);
+        }
+        outcome.map(|()| Some(bytes.len()))
     }
 
-    async fn next_segment(&mut self) -> Result<Option<Segment>, SourceError> {
+    async fn next_segment(&mut self) -> Result<Option<(Segment, bool)>, SourceError> {
         while self.waiting.is_empty() && !self.ended {
-            sleep_until(self.loaded + self.segment_length / 2).await;
-            self.loaded = Instant::now();
-            let mut response = self.client.get(&self.address).await?;
-            let bytes = response
-                .read_to_end("playlist", limits::PLAYLIST_BYTES)
-                .await?;
-            self.address = response.address;
-            let media = Media::parse(&text::decode(&bytes, None))?;
+            sleep_until(self.next_reload).await;
+            let (media, asked) = self.fetcher.reload().await?;
             // A stale cache is a segment or two behind. Further back, the encoder has restarted.
             if (media.segments.last()).is_some_and(|last| last.number < self.first_number) {
                 break;
             }
-            self.take(media);
+            self.take(media, asked);
         }
         Ok(self.waiting.pop_front())
     }
 
-    fn take(&mut self, media: Media) {
-        if let Some(first) = media.segments.first() {
-            self.first_number = first.number;
+    /// Queues what is new in a playlist that was asked for at this time.
+    fn take(&mut self, media: Media, asked: Instant) {
+        let Media { segments, .. } = media;
+        // An error page in its place says nothing of the playlist.
+        if let Some(first) = segments.first() {
+            (self.first_number, self.segment_length) = (first.number, media.segment_length);
         }
-        let joining = self.last_number.is_none() && !media.ended;
-        let old = if joining {
-            media.segments.len().saturating_sub(LIVE_EDGE_SEGMENTS)
-        } else {
-            0
+        self.ended = media.ended;
+        let is_new = |segment: &Segment| Some(segment.number) > self.last_listed;
+        let first_new = segments.iter().position(is_new).unwrap_or(segments.len());
+        // Section 6.3.4: a whole target duration after a change, and half of one otherwise.
+        let has_changed = first_new < segments.len();
+        self.next_reload = asked + self.segment_length / if has_changed { 1 } else { 2 };
+        let adverts = self.adverts.mark(&segments, first_new);
+        let first_wanted = match self.last_listed {
+            None if self.joined_live => segments.len().saturating_sub(self.edge(segments.iter())),
+            _ => first_new,
         };
-        let mut newest = self.last_number;
-        for segment in media.segments.into_iter().skip(old) {
-            if Some(segment.number) > newest {
-                newest = Some(segment.number);
-                self.waiting.push_back(segment);
+        for (segment, is_cued) in segments.into_iter().zip(adverts).skip(first_wanted) {
+            if Some(segment.number) > self.last_listed {
+                self.last_listed = Some(segment.number);
+                self.waiting.push_back((segment, is_cued));
             }
         }
-        (self.segment_length, self.ended) = (media.segment_length, media.ended);
-    }
-
-    async fn fetch(&mut self, segment: &Segment) -> Result<Vec<u8>, SourceError> {
-        if let Some(header) = &segment.header
-            && self
-                .header
-                .as_ref()
-                .is_none_or(|(known, _)| known != header)
-        {
-            self.header = Some((
-                Arc::clone(header),
-                self.download(header, segment.number).await?,
-            ));
-        }
-        self.download(&segment.resource, segment.number).await
-    }
-
-    async fn download(&mut self, resource: &Resource, number: u64) -> Result<Vec<u8>, SourceError> {
-        let address = self.address.follow(&resource.location)?;
-        let range = resource.range.as_ref();
-        let mut bytes = self
-            .client
-            .download(&address, range, "segment", limits::SEGMENT_BYTES)
-            .await?;
-        if let Some(key) = &resource.key {
-            let secret = self.secret(&key.location).await?;
-            let vector = key.initial_vector.unwrap_or(number.into()).to_be_bytes();
-            let plain = cbc::Decryptor::<aes::Aes128>::new(&secret.into(), &vector.into())
-                .decrypt_padded::<Pkcs7>(&mut bytes)
-                .or(Err(SourceError::Undecryptable))?;
-            let length = plain.len();
-            bytes.truncate(length);
-        }
-        Ok(bytes)
-    }
-
-    async fn secret(&mut self, location: &str) -> Result<[u8; KEY_BYTES], SourceError> {
-        if let Some((_, secret)) = self.key.as_ref().filter(|(known, _)| known == location) {
-            return Ok(*secret);
-        }
-        let bytes = self
-            .client
-            .download(&self.address.follow(location)?, None, "key", MAX_KEY_BYTES)
-            .await?;
-        let secret = bytes.try_into().or(Err(SourceError::Undecryptable))?;
-        self.key = Some((location.to_owned(), secret));
-        Ok(secret)
     }
 }

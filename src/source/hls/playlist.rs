@@ -1,44 +1,57 @@
 //! HLS playlists (RFC 8216), read leniently: unknown tags and bad numbers are ignored.
 
-use crate::source::{SourceError, limits, playlist};
+use super::cues::Cues;
+use super::syntax::{Line, attribute, lines, seconds};
+use super::variants;
+use crate::source::{SourceError, limits};
 use crate::text;
+use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-/// Above this, more bits cost money and change nothing that a listener or the analysis hears.
-const AMPLE_BITS_PER_SECOND: u64 = 200_000;
 /// For a playlist that states no length for its segments.
 const USUAL_SEGMENT_SECONDS: f64 = 6.0;
 /// The stated length sets how often the playlist is fetched, and how long a stall goes unnoticed.
 const SHORTEST_SEGMENT_SECONDS: f64 = 0.5;
 const LONGEST_SEGMENT_SECONDS: f64 = 60.0;
 
-#[derive(Debug)]
 pub enum Playlist {
     /// The addresses of the variants, the best for listening first.
     Master(Vec<String>),
     Media(Media),
 }
 
-#[derive(Debug)]
 pub struct Media {
+    /// The target duration, which no segment should exceed.
     pub segment_length: Duration,
     pub segments: Vec<Segment>,
     /// No segment will be added.
     pub ended: bool,
+    /// It shows signs of having been live: it is an event's, or its first segments are gone.
+    pub was_live: bool,
+}
+
+/// An address as a playlist writes it. It may hold a token, so `Debug` does not show it.
+#[derive(Clone, PartialEq)]
+pub struct Location(pub String);
+
+impl fmt::Debug for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad("Location")
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Resource {
-    pub location: String,
+    pub location: Location,
     pub range: Option<Range<u64>>,
     pub key: Option<Arc<Key>>,
 }
 
 #[derive(Debug, PartialEq)]
 pub struct Key {
-    pub location: String,
+    pub location: Location,
     /// Without one, the segment's number serves.
     pub initial_vector: Option<u128>,
 }
@@ -46,92 +59,95 @@ pub struct Key {
 #[derive(Debug)]
 pub struct Segment {
     pub number: u64,
+    pub seconds: f64,
     pub resource: Resource,
     /// What must be read before this segment can be.
     pub header: Option<Arc<Resource>>,
     /// It does not continue the bytes of the one before.
     pub discontinuity: bool,
-    pub title: Option<String>,
-}
-
-enum Line<'a> {
-    Tag(&'a str, &'a str),
-    Location(&'a str),
-}
-
-fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
-    playlist::lines(text).map(|line| match line.strip_prefix('#') {
-        Some(tag) => tag
-            .split_once(':')
-            .map_or(Line::Tag(tag, ""), |(name, value)| {
-                Line::Tag(name, value.trim())
-            }),
-        None => Line::Location(line),
-    })
+    /// The playlist says that it has no audio, and is not to be fetched.
+    pub missing: bool,
+    /// The text on its `#EXTINF` line.
+    pub label: Option<String>,
+    /// Where a cue says so: the seconds of an advert break that are left as this segment starts.
+    pub break_left: Option<f64>,
 }
 
 impl Playlist {
     pub fn parse(text: &str) -> Result<Self, SourceError> {
         if text.contains("#EXT-X-STREAM-INF") {
-            Ok(Self::Master(variants(text)))
+            Ok(Self::Master(variants::ranked(text)))
         } else {
             Media::parse(text).map(Self::Media)
         }
     }
 }
 
+/// The tags that apply to the next segment alone.
+#[derive(Default)]
+struct Next {
+    seconds: Option<f64>,
+    label: Option<String>,
+    range: Option<Range<u64>>,
+    discontinuity: bool,
+    missing: bool,
+}
+
 impl Media {
     pub fn parse(text: &str) -> Result<Self, SourceError> {
-        let (mut segments, mut ended, mut seconds) = (Vec::new(), false, USUAL_SEGMENT_SECONDS);
-        let (mut number, mut key, mut header, mut range_end) = (0u64, None, None, 0);
-        let (mut range, mut discontinuity, mut title) = (None, false, None);
+        let (mut segments, mut ended, mut kind) = (Vec::<Segment>::new(), false, "");
+        let (mut target, mut number, mut range_end) = (USUAL_SEGMENT_SECONDS, 0u64, 0);
+        let (mut keys, mut cues, mut next) = (Keys::default(), Cues::default(), Next::default());
+        let mut header = None;
         for line in lines(text) {
             match line {
                 Line::Tag("EXT-X-TARGETDURATION", value) => {
-                    seconds = value
-                        .parse()
-                        .ok()
-                        .filter(|stated: &f64| stated.is_finite())
-                        .unwrap_or(seconds);
+                    target = seconds(value).unwrap_or(target)
                 }
                 Line::Tag("EXT-X-MEDIA-SEQUENCE", value) => {
                     number = value.parse().unwrap_or(number)
                 }
+                Line::Tag("EXT-X-PLAYLIST-TYPE", value) => kind = value,
                 Line::Tag("EXT-X-ENDLIST", _) => ended = true,
-                Line::Tag("EXT-X-DISCONTINUITY", _) => discontinuity = true,
-                Line::Tag("EXT-X-BYTERANGE", value) => range = byte_range(value, range_end),
-                Line::Tag("EXT-X-KEY", list) => key = Key::parse(list)?.map(Arc::new),
+                Line::Tag("EXT-X-DISCONTINUITY", _) => next.discontinuity = true,
+                Line::Tag("EXT-X-GAP", _) => next.missing = true,
+                Line::Tag("EXT-X-BYTERANGE", value) => next.range = byte_range(value, range_end),
+                Line::Tag("EXT-X-KEY", list) => keys.take(list),
                 Line::Tag("EXT-X-MAP", list) => {
                     header = attribute(list, "URI").map(|location| {
-                        let range =
-                            attribute(list, "BYTERANGE").and_then(|range| byte_range(range, 0));
+                        let range = attribute(list, "BYTERANGE");
                         Arc::new(Resource {
-                            location: location.to_owned(),
-                            range,
-                            key: key.clone(),
+                            location: Location(location.to_owned()),
+                            range: range.and_then(|range| byte_range(range, 0)),
+                            key: keys.open.clone(),
                         })
                     });
                 }
                 Line::Tag("EXTINF", value) => {
+                    let (length, label) = value.split_once(',').unwrap_or((value, ""));
+                    next.seconds = seconds(length);
                     // "no desc" is what several packagers write for no title.
-                    let stated = value.split_once(',').map(|(_, title)| title.trim());
-                    title = stated
-                        .filter(|title| !["", "no desc"].contains(title))
-                        .map(str::to_owned);
+                    let is_blank = ["", "no desc"].contains(&label.trim());
+                    next.label = (!is_blank).then(|| label.trim().to_owned());
                 }
-                Line::Tag(..) => {}
+                Line::Tag(name, value) => cues.take(name, value),
                 Line::Location(location) => {
-                    range_end = range.as_ref().map_or(0, |range| range.end);
+                    let next = std::mem::take(&mut next);
+                    let seconds = next.seconds.unwrap_or(target);
+                    range_end = next.range.as_ref().map_or(0, |range| range.end);
                     segments.push(Segment {
                         number,
+                        seconds,
                         resource: Resource {
-                            location: location.to_owned(),
-                            range: range.take(),
-                            key: key.clone(),
+                            location: Location(location.to_owned()),
+                            range: next.range,
+                            key: keys.current()?,
                         },
                         header: header.clone(),
-                        discontinuity: std::mem::take(&mut discontinuity),
-                        title: title.take(),
+                        discontinuity: next.discontinuity,
+                        missing: next.missing,
+                        label: next.label,
+                        break_left: cues.at_segment(seconds),
                     });
                     number = number.saturating_add(1);
                     if segments.len() > limits::SEGMENTS {
@@ -140,28 +156,54 @@ impl Media {
                 }
             }
         }
+        cues.place_date_ranges(&mut segments);
+        let has_slid = segments.first().is_some_and(|first| first.number > 1);
         Ok(Self {
             segment_length: Duration::from_secs_f64(
-                seconds.clamp(SHORTEST_SEGMENT_SECONDS, LONGEST_SEGMENT_SECONDS),
+                target.clamp(SHORTEST_SEGMENT_SECONDS, LONGEST_SEGMENT_SECONDS),
             ),
             segments,
-            ended,
+            ended: ended || kind == "VOD",
+            was_live: kind == "EVENT" || has_slid && kind != "VOD",
         })
     }
 }
 
-impl Key {
-    fn parse(list: &str) -> Result<Option<Self>, SourceError> {
+/// Keys of several formats may apply to a segment at once, and any one of them opens it.
+#[derive(Default)]
+struct Keys<'a> {
+    open: Option<Arc<Key>>,
+    /// The method of a key that cannot be used.
+    closed: Option<&'a str>,
+}
+
+impl<'a> Keys<'a> {
+    fn take(&mut self, list: &'a str) {
         let method = attribute(list, "METHOD").unwrap_or("NONE");
-        let open = attribute(list, "KEYFORMAT").is_none_or(|format| format == "identity");
+        let is_plain = attribute(list, "KEYFORMAT").is_none_or(|format| format == "identity");
         match (method, attribute(list, "URI")) {
-            ("NONE", _) => Ok(None),
-            ("AES-128", Some(location)) if open => Ok(Some(Self {
-                location: location.to_owned(),
-                initial_vector: attribute(list, "IV")
-                    .and_then(|hex| u128::from_str_radix(hex.get(2..)?, 16).ok()),
-            })),
-            _ => Err(SourceError::Protected(text::clean(method))),
+            ("NONE", _) => *self = Self::default(),
+            ("AES-128", Some(location)) if is_plain => {
+                self.open = Some(Arc::new(Key {
+                    location: Location(location.to_owned()),
+                    initial_vector: attribute(list, "IV")
+                        .and_then(|hex| u128::from_str_radix(hex.get(2..)?, 16).ok()),
+                }));
+            }
+            _ => {
+                self.closed = Some(method);
+                // A key replaces the one of its own format.
+                if is_plain {
+                    self.open = None;
+                }
+            }
+        }
+    }
+
+    fn current(&self) -> Result<Option<Arc<Key>>, SourceError> {
+        match (&self.open, self.closed) {
+            (None, Some(method)) => Err(SourceError::Protected(text::clean(method))),
+            (key, _) => Ok(key.clone()),
         }
     }
 }
@@ -175,91 +217,39 @@ fn byte_range(text: &str, default_start: u64) -> Option<Range<u64>> {
     Some(start..start.checked_add(length.parse().ok()?)?)
 }
 
-/// One value of a list like `A=1,B="x,y"`.
-fn attribute<'a>(list: &'a str, name: &str) -> Option<&'a str> {
-    list.split(playlist::unquoted_comma()).find_map(|pair| {
-        Some(
-            pair.trim()
-                .strip_prefix(name)?
-                .strip_prefix('=')?
-                .trim_matches('"'),
-        )
-    })
-}
-
-/// Sound without pictures comes first, then plain AAC before HE-AAC, then the highest bit rate
-/// that is not wasteful. Among variants with pictures the cheapest is best.
-fn variants(text: &str) -> Vec<String> {
-    let mut ranked = Vec::new();
-    let mut described = "";
-    for line in lines(text) {
-        match line {
-            Line::Tag("EXT-X-STREAM-INF", list) => described = list,
-            Line::Tag("EXT-X-MEDIA", list) if attribute(list, "TYPE") == Some("AUDIO") => {
-                let other = attribute(list, "DEFAULT") != Some("YES");
-                ranked.extend(attribute(list, "URI").map(|location| ((1, other, 0), location)));
-            }
-            Line::Tag(..) => {}
-            Line::Location(location) => {
-                let list = std::mem::take(&mut described);
-                let codecs = attribute(list, "CODECS").unwrap_or_default();
-                let has = |names: &[&str]| names.iter().any(|name| codecs.contains(name));
-                let bits: u64 = attribute(list, "BANDWIDTH")
-                    .and_then(|bits| bits.parse().ok())
-                    .unwrap_or(0);
-                let rank = if attribute(list, "RESOLUTION").is_some()
-                    || has(&["avc", "hvc", "hev", "av01", "vp09"])
-                {
-                    (2, false, bits)
-                } else {
-                    let cost = AMPLE_BITS_PER_SECOND.checked_sub(bits).unwrap_or(bits);
-                    (
-                        0,
-                        has(&["mp4a.40.5", "mp4a.40.29", "mp4a.40.42", "c-3"]),
-                        cost,
-                    )
-                };
-                ranked.push((rank, location));
-            }
-        }
-    }
-    ranked.sort_by_key(|&(rank, _)| rank);
-    ranked
-        .into_iter()
-        .map(|(_, location)| location.to_owned())
-        .collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn variants_are_ranked_for_listening() {
-        let master = "#EXTM3U\n\
-            #EXT-X-STREAM-INF:BANDWIDTH=900000,CODECS=\"avc1.4d,mp4a.40.2\"\nvideo\n\
-            #EXT-X-STREAM-INF:BANDWIDTH=48000,CODECS=\"mp4a.40.5\"\nhe\n\
-            #EXT-X-MEDIA:TYPE=AUDIO,NAME=\"a,URI=b\",URI=\"track\"\n\
-            #EXT-X-STREAM-INF:BANDWIDTH=320000\n320\n\
-            #EXT-X-STREAM-INF:BANDWIDTH=96000\n96\n\
-            #EXT-X-STREAM-INF:AVERAGE-BANDWIDTH=1,BANDWIDTH=128000\n128\n";
-        assert_eq!(
-            variants(master),
-            ["128", "96", "320", "he", "track", "video"]
-        );
+    fn odd_lengths_and_titles_invent_no_segments() {
+        let text =
+            "#EXT-X-TARGETDURATION:NaN\n#EXTINF:-1\na\n#EXTINF:10,title=\"A\",artist=\"C\"\nb\n";
+        let segments = Media::parse(text).unwrap().segments;
+        let found = segments
+            .iter()
+            .map(|s| (&*s.resource.location.0, s.label.is_some()));
+        assert_eq!(Vec::from_iter(found), [("a", false), ("b", true)]);
     }
 
     #[test]
-    fn odd_lengths_and_titles_invent_no_segments() {
-        let media = Media::parse(
-            "#EXT-X-TARGETDURATION:NaN\n#EXTINF:-1\na\n#EXTINF:10,title=\"A\",artist=\"C\"\nb\n",
-        )
-        .unwrap();
-        let found: Vec<_> = media
-            .segments
-            .iter()
-            .map(|s| (&*s.resource.location, s.title.is_some()))
-            .collect();
-        assert_eq!(found, [("a", false), ("b", true)]);
+    fn one_usable_key_among_others_is_enough() {
+        let open = "#EXT-X-KEY:METHOD=AES-128,URI=\"k\"\n";
+        let foreign = "#EXT-X-KEY:METHOD=AES-128,URI=\"skd://x\",KEYFORMAT=\"com.example\"\n";
+        let key = |tags: &[&str]| {
+            let media = Media::parse(&format!("{}a\n", tags.concat()))?;
+            Ok(media.segments[0]
+                .resource
+                .key
+                .as_ref()
+                .map(|key| key.location.0.clone()))
+        };
+        assert_eq!(key(&[open, foreign]), Ok(Some("k".into())));
+        assert_eq!(key(&[foreign, open]), Ok(Some("k".into())));
+        assert_eq!(key(&[foreign, "#EXT-X-KEY:METHOD=NONE\n"]), Ok(None));
+        assert_eq!(
+            key(&[foreign]),
+            Err(SourceError::Protected("AES-128".into()))
+        );
     }
 }

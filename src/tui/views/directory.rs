@@ -22,7 +22,8 @@ impl Directory {
         let (tags, names): (Vec<&str>, Vec<&str>) = typed
             .split_whitespace()
             .partition(|word| word.starts_with('#'));
-        let tag = tags.first().map(|tag| tag[1..].to_owned());
+        let tags: Vec<_> = tags.iter().map(|tag| &tag[1..]).collect();
+        let tag = (!tags.is_empty()).then(|| tags.join(","));
         link.ask_afresh(request::Directory {
             words: names.join(" "),
             tag,
@@ -80,8 +81,12 @@ impl Pane for Directory {
             }
             Fetched::Ready(found) => found,
         };
+        let more = match found.len() {
+            crate::source::directory::MOST_LISTED => "; more words would narrow them",
+            _ => "",
+        };
         let title = format!(
-            " {} for \"{}\" in radio-browser",
+            " {} for \"{}\" in radio-browser{more}",
             words::count(found.len(), "station"),
             self.words
         );
