@@ -17,7 +17,7 @@ const LONGEST_SONG: u64 = frames_in(20.0 * 60.0);
 /// A spot starts and ends where it comes within this of its loudest moment.
 const SPOT_DEPTH_DB: f32 = 35.0;
 /// A file is looked for in so many recordings, since the air may have kept it more than once.
-const MOST_SEARCHES: usize = 12;
+const MOST_SEARCHES: usize = 24;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LearnOptions {
@@ -97,30 +97,26 @@ fn study(path: &Path, options: LearnOptions) -> Result<Study, FilesError> {
     })
 }
 
-/// Every stretch of the library that the file matches. Each search leaves out what the last found.
+/// Every stretch of the library that the file matches. Each search leaves out the recording that
+/// the last one followed first, so that the next is followed from its start.
 fn matches_of(library: &Library, probes: &[Probe]) -> Vec<Match> {
-    let (mut found, mut all) = (Vec::new(), Vec::new());
+    let (mut skipped, mut all) = (Vec::new(), Vec::<Match>::new());
     for _ in 0..MOST_SEARCHES {
-        let (mut matches, skipped) = (Matches::default(), found.clone());
+        let (mut matches, mut first) = (Matches::default(), None);
         for probe in probes {
             matches.push(probe, library, |recording| skipped.contains(&recording));
-            let locked = matches.lock().map(|lock| lock.recording);
-            found.extend(locked.filter(|recording| !found.contains(recording)));
+            first = first.or(matches.lock().map(|lock| lock.recording));
         }
         matches.finish(library);
         for heard in matches.take_final(u64::MAX) {
-            let is_it = |old: &Match| {
-                old.source.tape == heard.source.tape
-                    && old.source.frames.touches(heard.source.frames)
-                    && old.frames.touches(heard.frames)
-            };
-            if skipped.is_empty() || !all.iter().any(is_it) {
-                all.push(heard);
+            match all.iter_mut().find(|old| old.is_along(&heard)) {
+                Some(old) if old.frames.length() < heard.frames.length() => *old = heard,
+                Some(_) => {}
+                None => all.push(heard),
             }
         }
-        if found.len() == skipped.len() {
-            break;
-        }
+        let Some(first) = first else { break };
+        skipped.push(first);
     }
     all
 }

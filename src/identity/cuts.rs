@@ -3,7 +3,7 @@
 //! Every sign's frame is a possible cut, and is weighed by all the signs near it, the nearer the
 //! more. The likeliest is taken first and uses its signs up, so that none speaks for two cuts.
 
-use super::facts::{Piece, Says};
+use super::facts::{Hold, Piece, Says};
 use super::signs::{Sign, Signs};
 use super::weights::*;
 use super::window::Window;
@@ -21,8 +21,7 @@ pub struct Cut {
 }
 
 /// The window's ends, and the possible cuts between them, in order.
-pub fn weigh(window: &Window) -> Vec<Cut> {
-    let mut signs = Signs::of(window);
+pub fn weigh(window: &Window, mut signs: Signs) -> Vec<Cut> {
     let mut cuts = Vec::new();
     for (frame, is_firm) in [
         (window.frames.start, window.firm.start),
@@ -37,7 +36,18 @@ pub fn weigh(window: &Window) -> Vec<Cut> {
         }
     }
     let mut frames: Vec<u64> = signs.marks.iter().map(|&(frame, _)| frame).collect();
-    frames.retain(|&frame| window.frames.surrounds(frame, 0));
+    let is_its_edge = |hold: &Hold, frame| {
+        [hold.frames.start, hold.frames.end].contains(&frame) && window.frames.surrounds(frame, 0)
+    };
+    let last_row = if window.firm.end {
+        SHORTEST_ROW
+    } else {
+        SHORTEST_ON_AIR
+    };
+    let inside = window.frames.start + SHORTEST_ROW..window.frames.end.saturating_sub(last_row);
+    frames.retain(|frame| {
+        inside.contains(frame) || window.holds.iter().any(|hold| is_its_edge(hold, *frame))
+    });
     frames.sort_unstable();
     frames.dedup();
     let mut open: Vec<Cut> = frames

@@ -3,7 +3,8 @@
 use super::cuts::{self, Cut};
 use super::facts::{Edges, Frames};
 use super::names::Namer;
-use super::weights::LONGEST_ROW;
+use super::signs::Signs;
+use super::weights::{LONGEST_NAMELESS, LONGEST_ROW};
 use super::window::Window;
 use crate::model::{Kind, SongId};
 
@@ -33,8 +34,9 @@ pub fn decide(window: &Window) -> Vec<Verdict> {
     if window.frames.length() == 0 {
         return Vec::new();
     }
-    let cuts = cuts::weigh(window);
-    let namer = Namer::new(window);
+    let signs = Signs::of(window);
+    let namer = Namer::new(window, &signs.through);
+    let cuts = cuts::weigh(window, signs);
     let last = cuts.len() - 1;
     // For each cut: the best sum up to it, and the cut before it on that path.
     let mut best = vec![(0.0_f32, 0)];
@@ -53,5 +55,16 @@ pub fn decide(window: &Window) -> Vec<Verdict> {
     let mut path: Vec<&Cut> = path.map(|place| &cuts[place]).collect();
     path.reverse();
     let verdict = |pair: &[&Cut]| namer.name(pair[0], pair[1]).0;
-    path.windows(2).map(verdict).collect()
+    let mut verdicts: Vec<Verdict> = path.windows(2).map(verdict).collect();
+    // A cut in talk says nothing while neither side is anything more than talk.
+    verdicts.dedup_by(|next, kept| {
+        let is_more = [kept.identity, next.identity] == [Identity::Nameless; 2]
+            && kept.kind == next.kind
+            && next.frames.end - kept.frames.start <= LONGEST_NAMELESS;
+        if is_more {
+            (kept.frames.end, kept.firm.end) = (next.frames.end, next.firm.end);
+        }
+        is_more
+    });
+    verdicts
 }

@@ -173,6 +173,14 @@ impl Match {
         Self { frames, ..part }
     }
 
+    /// Whether both tell of the same frames in the same way.
+    pub fn is_along(&self, other: &Self) -> bool {
+        let shared = self.frames.within(other.frames);
+        self.source.tape == other.source.tape
+            && shared.length() > 0
+            && self.there(shared.start).abs_diff(other.there(shared.start)) <= 2 * SAME_OFFSET
+    }
+
     /// Whether `next` is this match going on, after a quiet bar or a few words over it.
     fn goes_on_in(&self, next: &Self) -> bool {
         let longer = match self.frames.length() >= next.frames.length() {
@@ -247,4 +255,18 @@ pub enum Neighbour {
 pub struct Hold {
     pub frames: Frames,
     pub song: SongId,
+}
+
+/// How many of the frames `within` lie in any of the spans.
+pub fn covered(spans: impl Iterator<Item = Frames>, within: Frames) -> u64 {
+    let spans = spans.map(|span| span.within(within));
+    let mut spans: Vec<Frames> = spans.filter(|span| span.length() > 0).collect();
+    spans.sort_unstable_by_key(|span| span.start);
+    let mut reached = 0;
+    let new = spans.iter().map(|span| {
+        let from = span.start.max(reached);
+        reached = reached.max(span.end);
+        span.end.saturating_sub(from)
+    });
+    new.sum()
 }

@@ -5,12 +5,13 @@
 //! *replays*, which are the same matches seen from the earlier side. [`decide`] turns the facts of
 //! a stretch into rows, and is run again on that stretch whenever a replay adds to them.
 //!
-//! It has three steps. `cuts` weighs each place where something may start, `names` says what a
-//! span between two places would be, and `decide` picks the cuts whose sum is best. All weights
+//! It has three steps. `signs` and `cuts` weigh each place where something may start, `claims` and
+//! `names` say what a span between two places would be, and `decide` picks the cuts whose sum is best. All weights
 //! are log odds, and stand in `weights`. [`assign`] then hands the old rows' ids on to the new.
 //!
 //! Nothing here has a lock, a clock, SQL or audio.
 
+mod claims;
 mod cuts;
 mod decide;
 mod facts;

@@ -48,9 +48,10 @@ impl Signs {
         signs.read_echoes(window);
         signs.read_replays(window);
         for hold in &window.holds {
-            signs
-                .marks
-                .retain(|&(at, _)| !hold.frames.widened(SHORTEST_ROW).range().contains(&at));
+            signs.marks.retain(|&(at, sign)| match sign {
+                Sign::Certain => !hold.frames.widened(SHORTEST_ROW).surrounds(at, 0),
+                _ => !hold.frames.surrounds(at, MATCH_REACH - 1),
+            });
         }
         let held = window
             .holds
@@ -172,7 +173,7 @@ impl Signs {
 /// Whether one of two rows is a song, and the other could be its intro or its tail.
 fn may_be_parts(a: &Original, b: &Original) -> bool {
     let is_song = |row: &Original| row.kind == Kind::Music && row.frames.length() >= USUAL_SONG;
-    let is_scrap = |row: &Original| row.kind != Kind::Spot && row.frames.length() < USUAL_SONG;
+    let is_scrap = |row: &Original| row.kind != Kind::Spot && row.frames.length() <= LONGEST_SPOT;
     !(a.is_held || b.is_held) && (is_song(a) && is_scrap(b) || is_scrap(a) && is_song(b))
 }
 

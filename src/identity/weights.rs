@@ -6,21 +6,27 @@ use crate::analysis::frames::frames_in;
 pub const SHORTEST_SONG: u64 = frames_in(10.0);
 /// Adverts last up to a minute, and stations play a little slow.
 pub const LONGEST_SPOT: u64 = frames_in(65.0);
+/// No advert break is longer. A marker that stays beyond this is stuck, or marks a talk show.
+pub const LONGEST_BREAK: u64 = frames_in(420.0);
 /// Shorter music is more often a part of a song than a whole one.
 pub const USUAL_SONG: u64 = frames_in(100.0);
 /// Longer music is more often two songs than one.
 pub const LONG_SONG: u64 = frames_in(300.0);
 /// No row is longer, which bounds what one decision reads.
 pub const LONGEST_ROW: u64 = frames_in(21.0 * 60.0);
+/// Talk and silence are cut into rows of about this length.
+pub const LONGEST_NAMELESS: u64 = frames_in(9.0 * 60.0);
 /// A longer match is a rerun of a programme, and says nothing about the cuts inside it.
 pub const LONGEST_MATCH: u64 = frames_in(8.0 * 60.0);
 /// The least that the recogniser can match, and so the shortest row between two cuts.
 pub const SHORTEST_ROW: u64 = frames_in(2.5);
+/// The row that is on may be this short, so that talk shows at once.
+pub const SHORTEST_ON_AIR: u64 = frames_in(1.5);
 
 /// A song that repeats this much of itself has a refrain. Less may be a jingle that aired twice.
 pub const SHORTEST_REFRAIN: u64 = frames_in(15.0);
 /// Less new audio than this cannot be recognised again, and is not kept.
-pub const SHORTEST_NEW: u64 = frames_in(4.0);
+pub const SHORTEST_NEW: u64 = frames_in(3.0);
 
 /// A replay agrees better than this after any processing; a remix of the same stems agrees less.
 pub const LEAST_SCORE: f32 = 0.53;

@@ -121,8 +121,30 @@ impl Window {
         })
     }
 
-    /// The stretches of a row whose codes are worth keeping: all but what is kept already. A
-    /// quotation of another song or spot is kept again, so that the row can be matched whole.
+    /// Whether a brief match runs into new talk with no cut between. It may then be the part that
+    /// a new advert shares with an old one.
+    fn runs_into_new(&self, frames: Frames) -> bool {
+        let (before, after) = frames.sides(SHORTEST_NEW / 3, SHORTEST_NEW);
+        let is_new = |side: Frames, edge: u64| {
+            let is_song =
+                |piece: &Piece| piece.kind == Kind::Music && piece.frames.length() >= USUAL_SONG;
+            let goes_on = |piece: &Piece| !is_song(piece) && piece.frames.touches(side);
+            let is_cut = |piece: &Piece| {
+                piece.is_cut && piece.frames.start.abs_diff(edge) < SHORTEST_NEW / 2
+            };
+            self.pieces.iter().any(goes_on)
+                && !self.pieces.iter().any(is_cut)
+                && !self
+                    .echoes
+                    .iter()
+                    .any(|echo| echo.heard.frames.touches(side))
+        };
+        frames.length() <= LONGEST_SPOT
+            && (is_new(before, frames.start) || is_new(after, frames.end))
+    }
+
+    /// The stretches of a row whose codes are worth keeping: all but what is kept already. What it
+    /// may only share with another song or spot is kept again, so that it can be matched whole.
     pub fn new_audio(&self, row: Frames, song: Option<SongId>) -> Vec<Frames> {
         let is_another = |row: &Original| {
             let is_sure = row.kind == Kind::Spot || row.song_length >= USUAL_SONG;
@@ -132,6 +154,8 @@ impl Window {
             .echoes
             .iter()
             .filter(|echo| echo.heard.score >= LEAST_SCORE);
+        let echoes = echoes
+            .filter(|echo| row.length() >= USUAL_SONG || !self.runs_into_new(echo.heard.frames));
         let matched = echoes.flat_map(|echo| {
             let Match { frames, .. } = echo.heard;
             let is_inside = row.widened(HEARD_REACH).overlap(frames) == frames.length();

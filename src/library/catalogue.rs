@@ -146,18 +146,21 @@ impl Catalogue {
         self.family(id).find_map(|(_, song)| song.rating)
     }
 
-    /// The user's word, or else the kind of the longest member: a short match makes no spot of a song.
+    /// The song and those of its aliases that have a first airing.
+    fn parts(&self, id: SongId) -> impl Iterator<Item = &Song> {
+        let members = self.family(id).map(|(_, song)| song);
+        members.filter(|song| song.home.is_some() || song.merged_into.is_none())
+    }
+
+    /// The user's word, or else music if any part is: a short match makes no spot of a song.
     pub fn kind(&self, id: SongId) -> Option<Kind> {
-        let members = || self.family(id).map(|(_, song)| song);
-        let longest = members().min_by(|a, b| b.seconds.total_cmp(&a.seconds));
-        members()
-            .find_map(|song| song.marked)
-            .or(longest.map(|song| song.kind))
+        let marked = self.family(id).find_map(|(_, song)| song.marked);
+        let kinds = self.parts(id).map(|song| song.kind);
+        marked.or(kinds.max_by_key(|&kind| kind == Kind::Music))
     }
 
     pub fn seconds(&self, id: SongId) -> f64 {
-        let lengths = self.family(id).map(|(_, song)| song.seconds);
-        lengths.fold(0.0, f64::max)
+        self.parts(id).map(|song| song.seconds).fold(0.0, f64::max)
     }
 
     /// Whether any member of the family has aired to its end.

@@ -105,7 +105,7 @@ impl Recordings {
         gone
     }
 
-    fn put(&mut self, id: RecordingId, recording: Option<Recording>) {
+    pub fn put(&mut self, id: RecordingId, recording: Option<Recording>) {
         self.changed.insert(id);
         if let Some(old) = self.all.remove(&id)
             && self.pool.remove(&id)

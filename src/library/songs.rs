@@ -8,7 +8,7 @@ use crate::analysis::frames::seconds_of;
 use crate::analysis::likeness::Sound;
 use crate::analysis::timbre::Timbre;
 use crate::identity::{Frames, Place, TapeId};
-use crate::model::{Kind, Reason, SongId};
+use crate::model::{Kind, Rating, Reason, SongId};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -75,12 +75,13 @@ pub(super) fn free(library: &Shared, id: SongId, neighbours: &[SongId]) {
     }
 }
 
+/// What the user has liked stays what it was.
 pub(super) fn set_kind(library: &Shared, id: SongId, kind: Kind) {
-    let differs = library
-        .catalogue
-        .read()
-        .get(id)
-        .is_some_and(|song| song.kind != kind);
+    let differs = {
+        let catalogue = library.catalogue.read();
+        catalogue.get(id).is_some_and(|song| song.kind != kind)
+            && catalogue.rating(id) != Some(Rating::Liked)
+    };
     if differs {
         regroup(library, &[id], |library| {
             library
@@ -231,9 +232,20 @@ pub(super) fn discard(library: &Shared, id: SongId) {
     };
     if is_unused {
         // Its audio may hold something else, so it waits in the pool.
-        remove(library, &[id], false);
-    } else if !has_profile {
+        return remove(library, &[id], false);
+    }
+    if !has_profile {
         library.ballots.write().remove(id);
+    }
+    let has_home = |song: &super::song::Song| song.home.is_some() && song.path.is_none();
+    if library.catalogue.read().get(id).is_some_and(has_home) {
+        regroup(library, &[id], |library| {
+            library
+                .catalogue
+                .write()
+                .edit(id)
+                .map(|song| song.home = None)
+        });
     }
 }
 

@@ -178,18 +178,12 @@ fn a_later_airing_completes_a_song_that_was_joined_halfway_or_cut_short() {
 }
 
 #[test]
-fn a_whole_airing_joins_two_fragments_and_split_parts_them_for_good() {
+fn a_whole_airing_joins_two_fragments() {
     let (library, audio) = (library(), song(5, 140.0));
     let head = air(&library, part(&audio, 0.0, 50.0))[0];
-    let tail = air(&library, part(&audio, 90.0, 140.0))[0];
+    air(&library, part(&audio, 90.0, 140.0));
     assert_eq!(air(&library, &audio), [head]);
-    assert_eq!((library.resolve(tail), library.song_count()), (head, 1));
-    let parts = library.correct().split(tail, Some(tail)).unwrap();
-    assert_eq!(parts, [head, tail]);
-    air(&library, &audio);
-    assert_eq!(library.resolve(tail), tail);
-    let songs = plays(&library, "once").into_iter().map(|play| play.song);
-    assert_eq!(Vec::from_iter(songs.take(2)), [Some(head), Some(tail)]);
+    assert_eq!(library.song_count(), 1);
 }
 
 #[test]

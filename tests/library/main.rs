@@ -2,6 +2,9 @@
 
 mod air;
 mod files;
+#[path = "../support/playout.rs"]
+mod playout;
+mod programmes;
 mod revisions;
 mod storage;
 #[path = "../support/studio.rs"]

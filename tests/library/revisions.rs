@@ -43,16 +43,11 @@ fn a_song_that_is_played_twice_in_a_row_is_two_plays() {
 #[test]
 fn a_title_that_sticks_merges_nothing() {
     let library = Library::temporary().unwrap();
-    let rock = |seed, seconds| {
-        synth::Song::new(seed, synth::Style::Rock)
-            .lasting(seconds)
-            .render(RATE)
-    };
     let mut channel = Channel::new(&library, "one");
     channel
         .announce("Ann - First")
-        .play(&rock(1, 120.0))
-        .play(&rock(2, 80.0));
+        .play(&song(1, 120.0))
+        .play(&song(2, 80.0));
     channel
         .announce("Bob - Third")
         .play(&song(5, 60.0))

@@ -1,7 +1,7 @@
 //! The pages of all tapes: those on disk, read on demand, and the end of each running tape.
 
 use super::page::{PAGE_FRAMES, Page, PageKey, Row};
-use crate::identity::{Edges, Frames, LONGEST_ROW, Place, TapeId};
+use crate::identity::{Edges, Frames, LONGEST_ROW, Match, Place, TapeId};
 use crate::library::store::Store;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -22,6 +22,8 @@ pub(in crate::library) struct Open {
     /// Otherwise it is only named, and leaves no trace.
     pub learns: bool,
     pub page: Page,
+    /// The matches on `page` that may still grow.
+    pub growing: Vec<Match>,
 }
 
 #[derive(Default)]

@@ -5,7 +5,8 @@ use super::page::{Page, PageKey, Row};
 use super::revision::Revision;
 use crate::analysis::frames::{frames_in, seconds_of};
 use crate::analysis::recognition::{Code, code_at_frame, frame_of_code};
-use crate::identity::{Frames, Piece, Place, TapeId};
+use crate::identity::{Frames, LONGEST_SPOT, Piece, Place, TapeId};
+use crate::library::index::RecordingId;
 use crate::library::recordings::Recording;
 use crate::library::song::Profile;
 use crate::library::{Shared, cap, songs, titling};
@@ -17,7 +18,7 @@ const MISSING_PART: u64 = frames_in(20.0);
 /// Bounds what a song with many edits costs.
 const MOST_RECORDINGS: usize = 7;
 /// An airing must be this much longer than the one that a song's profile is of, to replace it.
-const LONGER_PROFILE: f64 = 1.2;
+const LONGER_PROFILE: f64 = 1.1;
 
 /// Closes the first open row of a tape.
 pub(super) fn close(
@@ -80,13 +81,24 @@ pub(super) fn close(
     }
     songs::move_homes(library, tape, &[], &rows, frames.end);
     let song = row.song.map(|song| library.catalogue.read().resolve(song));
+    let last = page
+        .recordings
+        .last()
+        .copied()
+        .filter(|_| row.kind != Kind::Music);
     for new in window.new_audio(frames, song) {
         let keeper = row
             .song
             .filter(|&song| row.is_original() || is_missing_part(library, song, new));
-        facts
-            .recordings
-            .extend(record(library, Place { tape, frames: new }, keeper, &codes));
+        let place = Place { tape, frames: new };
+        if last
+            .and_then(|last| lengthen(library, last, place, keeper, &codes))
+            .is_none()
+        {
+            facts
+                .recordings
+                .extend(record(library, place, keeper, &codes));
+        }
     }
     facts.rows = rows;
     revision
@@ -126,13 +138,41 @@ fn is_missing_part(library: &Shared, song: SongId, new: Frames) -> bool {
     new.length() >= MISSING_PART && library.recordings.read().count_of(is_it) < MOST_RECORDINGS
 }
 
+/// Adds `place` to a short recording that ends where it starts, so that a match can run on through
+/// cuts that may be wrong.
+fn lengthen(
+    library: &Shared,
+    id: RecordingId,
+    place: Place,
+    keeper: Option<SongId>,
+    codes: impl Fn(Frames) -> Vec<Code>,
+) -> Option<()> {
+    let mut recording = library.recordings.read().get(id)?.clone();
+    let own = &mut recording.place.frames;
+    if own.end != place.frames.start
+        || own.length() > LONGEST_SPOT
+        || place.frames.length() > LONGEST_SPOT
+    {
+        return None;
+    }
+    let mut all = Vec::new();
+    library.store.codes(id, 0..usize::MAX, &mut all)?;
+    all.extend(codes(place.frames));
+    own.end = place.frames.end;
+    recording.songs = recording.songs.iter().copied().chain(keeper).collect();
+    library.recordings.write().put(id, Some(recording));
+    library.drop_codes(&[id]);
+    library.keep_codes(id, all);
+    Some(())
+}
+
 /// Keeps the codes at `place`, unless they are all blank.
 pub(super) fn record(
     library: &Shared,
     mut place: Place,
     keeper: Option<SongId>,
     codes: impl Fn(Frames) -> Vec<Code>,
-) -> Option<crate::library::index::RecordingId> {
+) -> Option<RecordingId> {
     let codes =
         Some(codes(place.frames)).filter(|codes| codes.iter().any(|code| !code.is_blank()))?;
     place.frames.start = frame_of_code(code_at_frame(place.frames.start));

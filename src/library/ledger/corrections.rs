@@ -49,83 +49,98 @@ impl Said {
     }
 }
 
-/// One correction. It holds the ledger while it lasts.
-pub struct Corrections<'a> {
+/// What the user can put right. Each returns the songs as they are afterwards.
+pub struct Corrections<'a>(&'a Shared);
+
+/// One correction under way. It holds the ledger while it lasts.
+struct Edit<'a> {
     revision: Revision<'a>,
     undo: Undo,
 }
 
 impl Library {
     pub fn correct(&self) -> Corrections<'_> {
-        Corrections {
-            revision: Revision::begin(&self.shared),
-            undo: Undo::default(),
-        }
+        Corrections(&self.shared)
     }
 }
 
 impl Corrections<'_> {
-    pub fn rename(mut self, id: SongId, title: &str) -> Result<Vec<SongId>, LibraryError> {
-        let (root, text) = (self.root(id)?, crate::text::clean(title));
+    fn begin(&self) -> Edit<'_> {
+        Edit {
+            revision: Revision::begin(self.0),
+            undo: Undo::default(),
+        }
+    }
+
+    pub fn rename(&self, id: SongId, title: &str) -> Result<Vec<SongId>, LibraryError> {
+        let mut edit = self.begin();
+        let (root, text) = (edit.root(id)?, crate::text::clean(title));
         if text.is_empty() {
             return Err(LibraryError::EmptyTitle);
         }
         let source = TitleSource::User;
-        self.change(root, |said| said.title = Some(Title { text, source }));
-        Ok(self.finish(format!("rename {root}"), vec![root]))
+        edit.change(root, |said| said.title = Some(Title { text, source }));
+        Ok(edit.finish(format!("rename {root}"), vec![root]))
     }
 
-    pub fn mark(mut self, id: SongId, kind: Kind) -> Result<Vec<SongId>, LibraryError> {
-        let root = self.root(id)?;
-        for (member, home) in self.members(root) {
-            self.change(member, |said| {
+    pub fn mark(&self, id: SongId, kind: Kind) -> Result<Vec<SongId>, LibraryError> {
+        let mut edit = self.begin();
+        let root = edit.root(id)?;
+        for (member, home) in edit.members(root) {
+            edit.change(member, |said| {
                 said.marked = (member == root).then_some(kind)
             });
             // Or later evidence could make talk of it.
             if let Some(home) = home.filter(|_| member == root) {
-                let store = &self.library().store;
-                let rows = self.revision.book.rows(store, home, |row| row.frames);
+                let store = &edit.library().store;
+                let rows = edit.revision.book.rows(store, home, |row| row.frames);
                 let frames = rows.into_iter().max_by_key(|row| row.overlap(home.frames));
-                self.hold(home.tape, frames.unwrap_or(home.frames), root);
+                edit.hold(home.tape, frames.unwrap_or(home.frames), root);
             }
         }
-        Ok(self.finish(format!("mark {root} {kind}"), vec![root]))
+        Ok(edit.finish(format!("mark {root} {kind}"), vec![root]))
     }
 
-    pub fn merge(mut self, a: SongId, b: SongId) -> Result<Vec<SongId>, LibraryError> {
-        let (a, b) = (self.root(a)?, self.root(b)?);
+    pub fn merge(&self, a: SongId, b: SongId) -> Result<Vec<SongId>, LibraryError> {
+        let mut edit = self.begin();
+        let (a, b) = (edit.root(a)?, edit.root(b)?);
         if a == b {
             return Err(LibraryError::OneAlready(a));
         }
         let (older, younger) = (a.min(b), a.max(b));
-        let homes = |id| Vec::from_iter(self.members(id).into_iter().filter_map(|own| own.1));
+        let homes = |id| {
+            let members = edit.members(id).into_iter();
+            Vec::from_iter(members.filter_map(|(id, home)| Some((id, home?))))
+        };
         let (first, second) = (homes(older), homes(younger));
         let (to, reason) = (older, Reason::User);
-        self.change(younger, |said| said.link = Some(Link { to, reason }));
-        for (one, other) in first
-            .iter()
-            .flat_map(|one| second.iter().map(move |other| (one, other)))
-        {
-            if one.tape == other.tape && one.frames.widened(FALSE_BREAK).touches(other.frames) {
-                let ends = (
-                    one.frames.start.min(other.frames.start),
-                    one.frames.end.max(other.frames.end),
+        edit.change(older, |_| {});
+        edit.change(younger, |said| said.link = Some(Link { to, reason }));
+        for &(one, here) in &first {
+            let is_beside = |(_, there): &&(_, Place)| {
+                there.tape == here.tape && there.frames.widened(FALSE_BREAK).touches(here.frames)
+            };
+            for &(other, there) in second.iter().filter(is_beside) {
+                let (a, b) = (here.frames, there.frames);
+                edit.hold(
+                    here.tape,
+                    Frames::new(a.start.min(b.start), a.end.max(b.end)),
+                    one.min(other),
                 );
-                self.hold(one.tape, ends.into(), older);
             }
         }
-        first
-            .into_iter()
-            .chain(second)
-            .for_each(|home| self.revision.doubt(home));
-        Ok(self.finish(format!("merge {older} {younger}"), vec![older]))
+        for (_, home) in first.into_iter().chain(second) {
+            edit.revision.doubt(home);
+        }
+        Ok(edit.finish(format!("merge {older} {younger}"), vec![older]))
     }
 
     /// Undoes the merge of `part`, or else every merge into the song. Returns the songs that it was.
-    pub fn split(mut self, id: SongId, part: Option<SongId>) -> Result<Vec<SongId>, LibraryError> {
-        let root = self.root(id)?;
+    pub fn split(&self, id: SongId, part: Option<SongId>) -> Result<Vec<SongId>, LibraryError> {
+        let mut edit = self.begin();
+        let root = edit.root(id)?;
         // An id that an airing had only until it was recognised has no audio to go back to.
-        let members = self.members(root).into_iter();
+        let members = edit.members(root).into_iter();
         let mut parts: Vec<(SongId, Place)> =
             members.filter_map(|(id, home)| Some((id, home?))).collect();
         let whole = parts.first().copied().filter(|_| parts.len() > 1);
@@ -137,19 +152,20 @@ impl Corrections<'_> {
         if let Some(part) = part.filter(|_| parts.is_empty()) {
             return Err(LibraryError::NoPart { song: root, part });
         }
-        self.change(whole.0, |said| said.kept_apart = true);
+        edit.change(whole.0, |said| said.kept_apart = true);
         for &(id, home) in &parts {
-            self.change(id, |said| (said.link, said.kept_apart) = (None, true));
-            self.hold(home.tape, home.frames, id);
+            edit.change(id, |said| (said.link, said.kept_apart) = (None, true));
+            edit.hold(home.tape, home.frames, id);
         }
         let songs = [root].into_iter().chain(parts.iter().map(|part| part.0));
-        Ok(self.finish(format!("split {root}"), songs.collect()))
+        Ok(edit.finish(format!("split {root}"), songs.collect()))
     }
 
     /// Cuts a song in two, so many seconds from its start. The second part gets a new id.
-    pub fn cut(mut self, id: SongId, seconds: f64) -> Result<Vec<SongId>, LibraryError> {
-        let root = self.root(id)?;
-        let homes = self
+    pub fn cut(&self, id: SongId, seconds: f64) -> Result<Vec<SongId>, LibraryError> {
+        let mut edit = self.begin();
+        let root = edit.root(id)?;
+        let homes = edit
             .members(root)
             .into_iter()
             .filter_map(|(id, home)| Some((id, home?)));
@@ -165,51 +181,52 @@ impl Corrections<'_> {
             });
         }
         let second = {
-            let mut catalogue = self.library().catalogue.write();
+            let mut catalogue = edit.library().catalogue.write();
             let kind = catalogue.kind(root).unwrap_or(Kind::Music);
             catalogue.add(kind)
         };
-        self.change(second, |said| said.kept_apart = true);
-        self.change(owner, |said| said.kept_apart = true);
-        self.hold(home.tape, Frames::new(home.frames.start, at), owner);
-        self.hold(home.tape, Frames::new(at, home.frames.end), second);
+        edit.change(second, |said| said.kept_apart = true);
+        edit.change(owner, |said| said.kept_apart = true);
+        edit.hold(home.tape, Frames::new(home.frames.start, at), owner);
+        edit.hold(home.tape, Frames::new(at, home.frames.end), second);
         // Undone, the new id is a part of the song again.
         let (to, reason) = (owner, Reason::FalseCut);
-        self.undo
+        edit.undo
             .songs
             .iter_mut()
             .filter(|own| own.0 == second)
             .for_each(|own| own.1.link = Some(Link { to, reason }));
-        Ok(self.finish(
+        Ok(edit.finish(
             format!("split {root} at {}", crate::text::clock(seconds)),
             vec![root, second],
         ))
     }
 
     /// Takes back the latest correction. Returns it in words, and the songs that it changed.
-    pub fn undo(mut self) -> Result<(String, Vec<SongId>), LibraryError> {
-        let library = self.library();
+    pub fn undo(&self) -> Result<(String, Vec<SongId>), LibraryError> {
+        let mut edit = self.begin();
+        let library = edit.library();
         let undo = library
             .corrections
             .lock()
             .pop_back()
             .ok_or(LibraryError::NothingToUndo)?;
         for (id, said) in undo.songs.iter().rev() {
-            self.change(*id, |own| *own = said.clone());
+            edit.change(*id, |own| *own = said.clone());
         }
         for &(tape, hold) in &undo.added {
-            self.edit_holds(tape, hold, |holds| holds.retain(|own| *own != hold));
+            edit.edit_holds(tape, hold, |holds| holds.retain(|own| *own != hold));
         }
         for &(tape, hold) in &undo.removed {
-            self.edit_holds(tape, hold, |holds| holds.push(hold));
+            edit.edit_holds(tape, hold, |holds| holds.push(hold));
         }
         for &(id, _) in &undo.songs {
-            self.members(id)
+            edit.members(id)
                 .into_iter()
                 .filter_map(|own| own.1)
-                .for_each(|home| self.revision.doubt(home));
+                .for_each(|home| edit.revision.doubt(home));
         }
-        self.revision.settle();
+        edit.revision.settle();
         save(library);
         let catalogue = library.catalogue.read();
         let known = undo
@@ -223,14 +240,15 @@ impl Corrections<'_> {
     }
 
     /// Forgets a song. Its plays stay in the history.
-    pub fn forget(self, id: SongId) -> Result<(), LibraryError> {
-        songs::remove(self.library(), &[self.root(id)?], true);
-        self.library().refresh_taste();
+    pub fn forget(&self, id: SongId) -> Result<(), LibraryError> {
+        let edit = self.begin();
+        songs::remove(edit.library(), &[edit.root(id)?], true);
+        edit.library().refresh_taste();
         Ok(())
     }
 }
 
-impl<'a> Corrections<'a> {
+impl<'a> Edit<'a> {
     fn library(&self) -> &'a Shared {
         self.revision.library
     }

@@ -82,11 +82,14 @@ impl Entry {
         let place = unclosed(open);
         open.page.anchors = Vec::from_iter(heard.anchor);
         (open.page.pieces, open.page.announcements) = (heard.pieces, heard.announcements);
-        open.page.matches = heard.matches;
+        let growing = std::mem::replace(&mut open.growing, heard.matches);
+        let matches = &mut open.page.matches;
+        matches.retain(|own| !growing.contains(own) && own.frames.end > place.frames.start);
+        matches.extend(&open.growing);
         if open.learns {
             revision.file_matches(tape, &heard.final_matches, false);
         } else {
-            open.page.matches.extend(heard.final_matches);
+            matches.extend(heard.final_matches);
         }
         revision.queue(place);
         revision.settle();
@@ -142,6 +145,7 @@ pub(super) fn open_tape(revision: &mut Revision, options: TapeOptions, firm: Edg
         firm,
         has_ended: false,
         learns: options.learns,
+        growing: Vec::new(),
         page: Page {
             channel: options.channel,
             follows: options.follows,

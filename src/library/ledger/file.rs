@@ -75,7 +75,10 @@ pub fn enter_file(library: &Library, file: FileFacts) -> (SongId, bool) {
         let Some(own) = catalogue.edit(song) else {
             return;
         };
-        if known_file.as_ref().is_none_or(|(_, old)| !old.exists()) {
+        if known_file
+            .as_ref()
+            .is_none_or(|(_, old)| !crate::source::file::exists(old))
+        {
             own.path = Some(file.path.clone());
         }
         if own

@@ -123,9 +123,7 @@ impl Anchor {
     }
 
     pub fn time_of(&self, frame: u64) -> Timestamp {
-        let ahead = SignedDuration::from_millis(
-            (1e3 * seconds_of(frame.saturating_sub(self.frame))).round() as i64,
-        );
+        let ahead = SignedDuration::from_secs_f64(seconds_of(frame.saturating_sub(self.frame)));
         match self.time.checked_add(ahead) {
             Ok(time) if frame > self.frame => time.max(self.written),
             _ => self.written,
@@ -136,7 +134,8 @@ impl Anchor {
 impl Page {
     pub fn time_of(&self, frame: u64) -> Option<Timestamp> {
         let anchor = self.anchors.iter().rfind(|anchor| anchor.frame <= frame)?;
-        Some(anchor.time_of(frame))
+        // The history keeps milliseconds.
+        Timestamp::from_millisecond(anchor.time_of(frame).as_millisecond()).ok()
     }
 
     /// The texts that were in force over `frames`.

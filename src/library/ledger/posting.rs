@@ -6,7 +6,7 @@ use crate::analysis::frames::seconds_of;
 use crate::identity::{self, Frames, Identity, Place, Verdict};
 use crate::library::play::Play;
 use crate::library::{Shared, songs, titling};
-use crate::model::{Kind, Rating, Reason, SongId};
+use crate::model::{Kind, Reason, SongId};
 use crate::titles::Airing;
 use jiff::Timestamp;
 
@@ -71,9 +71,16 @@ impl<'a> Posting<'a> {
         if !self.learns {
             return (rows, Vec::new());
         }
+        songs::move_homes(self.library, self.place.tape, old, &rows, self.closed_until);
+        // A later row may have changed what an earlier one's song is.
+        for row in &mut rows {
+            let kind = row
+                .song
+                .and_then(|song| self.library.catalogue.read().kind(song));
+            row.kind = kind.unwrap_or(row.kind);
+        }
         self.write_lines(old, &mut rows);
         self.count(old, &rows);
-        songs::move_homes(self.library, self.place.tape, old, &rows, self.closed_until);
         self.keep_recordings(&rows);
         for (.., id) in owners {
             if !rows
@@ -109,10 +116,9 @@ impl<'a> Posting<'a> {
             Identity::New | Identity::Held(_) => own,
             Identity::Known(known) => own.filter(has_home).or(Some(known)),
         };
-        if let (Identity::New, Some(own)) = (verdict.identity, own) {
-            let is_liked = library.catalogue.read().rating(own) == Some(Rating::Liked);
-            if !is_liked {
-                songs::set_kind(library, own, verdict.kind);
+        if matches!(verdict.identity, Identity::New | Identity::Known(_)) {
+            for &(_, id) in &owners {
+                songs::set_kind(library, id, verdict.kind);
             }
         }
         if let Some(song) = song.filter(|_| self.learns) {

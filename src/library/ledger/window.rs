@@ -34,7 +34,7 @@ pub(super) fn gather(
     window.titles.extend(changes);
     for heard in matches {
         let open = book.open.get(&place.tape);
-        let is_news = open.is_some_and(|open| open.page.matches.contains(&heard));
+        let is_news = open.is_some_and(|open| open.growing.contains(&heard));
         window.add(place.tape, echo(book, library, heard, is_news));
     }
     let catalogue = library.catalogue.read();

@@ -74,6 +74,7 @@ impl App {
             Action::Save => request::Save(selected.unwrap_or(Target::Current)).into(),
             Action::Like => rate(selected, Rating::Liked),
             Action::Dislike => rate(selected, Rating::Disliked),
+            Action::Undo => request::Undo.into(),
             Action::Jump => request::Jump.into(),
             Action::JumpBack => request::JumpBack.into(),
             Action::GoToWatched => request::GoToWatched.into(),

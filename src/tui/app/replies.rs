@@ -84,6 +84,7 @@ impl App {
                     self.say(Tone::Plain, note);
                 }
             }
+            (_, Ok(Reply::Edited(edited))) => self.say(Tone::Plain, edited.note),
             (_, Ok(_)) => {}
         }
     }

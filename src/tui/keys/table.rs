@@ -77,6 +77,10 @@ actions! {
         Earlier "earlier" ["[", "shift-left"] in &[Channels, Clusters], "earlier", "pick an earlier segment or typical song";
         Later "later" ["]", "shift-right"] in &[Channels, Clusters], "later", "pick a later segment or typical song";
         Narrow "narrow" ["c"] in &[Channels, Clusters, History], "only this", "the channel's history, the cluster's songs";
+        Why "why" ["y"] in &[Songs], "why", "why it has this kind, title and parts";
+        Merge "merge" ["M"] in &[Songs], "merge", "merge two songs: press it on each";
+        Mark "mark" ["K"] in &[Songs], "mark", "mark a song as a spot, or a spot as music";
+        Undo "undo" ["U"] in &[Songs, History], "undo", "undo your last merge, split, mark or title";
         Split "split" ["u"] in &[Songs], "split", "undo the merges that made this song";
         Search "search" ["/"] in &[Songs, History], "search", "search the songs or the history";
     }

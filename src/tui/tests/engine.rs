@@ -134,6 +134,7 @@ impl Engine {
             Request::Stored(
                 Stored::Songs(_)
                 | Stored::Song(_)
+                | Stored::Why(_)
                 | Stored::History(_)
                 | Stored::Clusters(_)
                 | Stored::Map(_)

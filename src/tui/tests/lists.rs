@@ -136,3 +136,29 @@ fn a_songs_panels_move_beside_the_list_on_a_very_wide_screen() {
     let heading = text.lines().find(|line| line.contains("Last heard"));
     assert!(heading.unwrap().contains("Played on"), "{text}");
 }
+
+#[test]
+fn songs_are_merged_marked_explained_and_put_back_from_the_screen() {
+    let mut session = varied();
+    session
+        .press("3 M j M")
+        .shows("Merge ")
+        .press("y K U")
+        .sent(&[
+            request::MergeSongs([SongId(0), SongId(1)]).into(),
+            request::MarkSong {
+                song: SongId(1),
+                kind: crate::model::Kind::Spot,
+            }
+            .into(),
+            request::Undo.into(),
+        ]);
+    session
+        .press("y")
+        .shows("Kind: music, because it sounds so");
+    session
+        .press("esc")
+        .lacks("because")
+        .press("M esc")
+        .shows("Not merged");
+}

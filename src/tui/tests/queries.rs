@@ -41,6 +41,14 @@ impl Engine {
     pub fn query(&mut self, query: Request) -> Result<Reply, String> {
         self.queries.push(query.clone());
         Ok(match query {
+            Request::Stored(Stored::Why(request::Why(song))) => Reply::Why(crate::model::Why {
+                row: self.song(song.0),
+                kind_reason: "it sounds so".into(),
+                title_reason: "you named it".into(),
+                announced: Vec::new(),
+                merges: Vec::new(),
+                airings: Vec::new(),
+            }),
             Request::Stored(Stored::Songs(request::Songs(filter))) => {
                 let wanted = |&song: &u32| {
                     matches(song, &filter.text)

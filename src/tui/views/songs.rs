@@ -34,6 +34,9 @@ pub struct Songs {
     cluster: Option<ClusterId>,
     /// A place in [`ORDERS`].
     order: usize,
+    /// The first of two songs to merge, with its title.
+    to_merge: Option<(SongId, String)>,
+    shows_why: bool,
 }
 
 impl Songs {
@@ -50,6 +53,21 @@ impl Songs {
             link.fetched::<request::Songs>().ready()?,
             self.cursor.selected(),
         )
+    }
+
+    /// The first press picks a song, and the second asks whether to merge another with it.
+    fn merge(&mut self, song: &SongRow) -> Effect {
+        match self.to_merge.take() {
+            Some((first, _)) if first == song.song => Effect::Say("Not merged".into()),
+            Some((first, title)) => Effect::Confirm(
+                format!("Merge {title} with {}?", title_of(song)),
+                request::MergeSongs([first, song.song]).into(),
+            ),
+            None => {
+                self.to_merge = Some((song.song, title_of(song)));
+                Effect::Say("Now select the song to merge it with, and press the same key".into())
+            }
+        }
     }
 
     fn draw_list(&mut self, canvas: &mut Canvas, area: Rect, page: &Page<SongRow>) {
@@ -108,6 +126,9 @@ impl Pane for Songs {
             }
         }
         link.want(query);
+        if let Some(song) = self.selected(link).filter(|_| self.shows_why) {
+            link.want(request::Why(song.song));
+        }
     }
 
     fn draw(&mut self, canvas: &mut Canvas, mut area: Rect, link: &Link) {
@@ -135,6 +156,12 @@ impl Pane for Songs {
         );
         if page.total == 0 {
             return nothing_matches(canvas, area);
+        }
+        if self.shows_why {
+            let height = area.height * 2 / 3;
+            let below = take_bottom(&mut area, height);
+            self.draw_list(canvas, area, page);
+            return draw_why(canvas, below, link);
         }
         let panels = if area.width >= PANELS_BESIDE_FROM_WIDTH {
             let width = area.width - LIST_WIDTH;
@@ -188,6 +215,24 @@ impl Pane for Songs {
                     )
                 });
             }
+            Action::Merge => return song.map(|song| self.merge(song)),
+            Action::Mark => {
+                let kind = if song?.kind == Kind::Spot {
+                    Kind::Music
+                } else {
+                    Kind::Spot
+                };
+                let song = song?.song;
+                return Some(Effect::Send(request::MarkSong { song, kind }.into()));
+            }
+            Action::Why => {
+                self.shows_why = !self.shows_why;
+                return Some(Effect::Done);
+            }
+            Action::Cancel if self.to_merge.take().is_some() => {
+                return Some(Effect::Say("Not merged".into()));
+            }
+            Action::Cancel if std::mem::take(&mut self.shows_why) => return Some(Effect::Done),
             Action::Sort => self.order = (self.order + 1) % ORDERS.len(),
             Action::Cancel if !self.filter.is_empty() => self.filter.clear(),
             Action::Cancel if self.cluster.is_some() => self.cluster = None,
@@ -211,6 +256,7 @@ impl Pane for Songs {
             Summarize.into(),
             Dislike.into(),
             Hint(Remove, "forget"),
+            Why.into(),
         ]
     }
 
@@ -225,6 +271,17 @@ impl Pane for Songs {
 
 fn title_of(song: &SongRow) -> String {
     words::title(song.kind, Some(song.song), song.title.as_deref())
+}
+
+fn draw_why(canvas: &mut Canvas, area: Rect, link: &Link) {
+    let keys = [Action::Merge, Action::Split, Action::Mark, Action::Undo];
+    let keys = keys.map(|action| format!("{} {}", canvas.key(action), action.entry().hint));
+    let mut area = canvas.panel(area, "Why", &keys.join("  "));
+    if let Some(why) = or_state(canvas, area, link.fetched::<request::Why>()) {
+        for line in why.lines(&jiff::tz::TimeZone::system()) {
+            area = canvas.paragraph(area, &line, canvas.theme.text);
+        }
+    }
 }
 
 fn draw_detail(canvas: &mut Canvas, [played, similar]: [Rect; 2], detail: &SongDetail) {
