@@ -1,12 +1,8 @@
 //! The channels that have a history. Each has a key for good; its name is only a label.
 
-use crate::model::SongId;
 use crate::titles::Habits;
 use serde::{Deserialize, Serialize};
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
-
-/// When a station turns out to speak otherwise than it seemed, so many songs are named anew.
-const RECENT_SONGS: usize = 64;
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ChannelKey(pub u32);
@@ -15,8 +11,6 @@ pub struct ChannelKey(pub u32);
 pub struct Channel {
     pub name: String,
     pub habits: Habits,
-    /// Its latest songs, oldest first.
-    pub recent: VecDeque<SongId>,
 }
 
 #[derive(Default)]
@@ -30,14 +24,7 @@ impl Channel {
         Self {
             habits: habits.unwrap_or_else(|| Habits::new(&name, None)),
             name,
-            recent: VecDeque::new(),
         }
-    }
-
-    pub fn played(&mut self, song: SongId) {
-        self.recent.push_back(song);
-        self.recent
-            .drain(..self.recent.len().saturating_sub(RECENT_SONGS));
     }
 }
 

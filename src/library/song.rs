@@ -24,9 +24,14 @@ pub struct Title {
 }
 
 /// How many airings of a song one channel announced with one text. The channel of a title from
-/// format 1 is not known.
+/// format 1 is not known. Last come the texts that count if this one turns out to be a slogan.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Announced(pub Option<ChannelKey>, pub String, pub u32);
+pub struct Announced(
+    pub Option<ChannelKey>,
+    pub String,
+    pub u32,
+    #[serde(default)] pub Vec<String>,
+);
 
 /// A song is the same as an older one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

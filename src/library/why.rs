@@ -26,7 +26,7 @@ pub fn why(library: &Library, id: SongId) -> Result<Why, LibraryError> {
     };
     let channels = library.shared.channels.read();
     let mut announced: Vec<Announcements> = Vec::new();
-    for Announced(channel, text, airings) in
+    for Announced(channel, text, airings, _) in
         members.iter().flat_map(|(_, song)| song.announced.clone())
     {
         let channel = channel.and_then(|key| Some(channels.get(key)?.name.clone()));

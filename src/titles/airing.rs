@@ -4,7 +4,8 @@
 //! to itself. When the playout fails, the last title stays, so an old text names nothing.
 
 use crate::model::{Kind, SongId};
-use serde::{Deserialize, Serialize};
+use std::cmp::Reverse;
+use std::collections::HashSet;
 
 /// Titles run up to 10 s early or late, and a cut may be off by a little more.
 const MARGIN: f32 = 12.0;
@@ -12,13 +13,9 @@ const MARGIN: f32 = 12.0;
 const EARLIEST: f32 = -45.0;
 /// A text that comes later than this did not come because the song began.
 const LATEST: f32 = 30.0;
-/// No advert break is longer. A marker that stays beyond this is stuck, or marks a talk show.
-const LONGEST_BREAK: f32 = 420.0;
-/// Music that is longer than this is a song, if its marker came for something before it.
-const LONGEST_ADVERT: f32 = 90.0;
 
 /// One text, from when it came until the next one did.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Sent {
     pub text: String,
     /// The stream marked an advert by other means than the text, such as an HLS cue.
@@ -65,9 +62,9 @@ impl<'a> Airing<'a> {
             && sent.seconds_within(0.0, self.seconds) > 0.0
     }
 
-    /// The one of the `eligible` texts that is most likely about this airing. One that came with
-    /// its start beats one that came later, and then the longer wins.
-    pub(super) fn likeliest(&self, eligible: impl Fn(&Sent) -> bool) -> Option<&'a Sent> {
+    /// The texts that may be about this airing, each once and the likeliest first. One that came
+    /// with its start beats one that came later, and then the longer wins.
+    pub(super) fn ranked(&self) -> Vec<&'a Sent> {
         let rank = |sent: &Sent| {
             let repeats = self.texts.iter().filter(|other| other.text == sent.text);
             let seconds: f32 = repeats.map(|other| self.inner_seconds(other)).sum();
@@ -78,24 +75,14 @@ impl<'a> Airing<'a> {
                 sent.at as i32,
             )
         };
-        let fresh = self.texts.iter().filter(|sent| self.is_fresh(sent));
+        let mut fresh: Vec<&Sent> = self
+            .texts
+            .iter()
+            .filter(|sent| self.is_fresh(sent))
+            .collect();
+        fresh.sort_by_cached_key(|sent| Reverse(rank(sent)));
+        let mut seen = HashSet::new();
+        fresh.retain(|sent| seen.insert(&sent.text));
         fresh
-            .filter(|sent| eligible(sent))
-            .max_by_key(|sent| rank(sent))
-    }
-
-    /// Whether markers of one break were in force for most of the airing.
-    pub(super) fn is_mostly(&self, is_marker: impl Fn(&Sent) -> bool) -> bool {
-        let is_song_length = self.kind == Kind::Music && self.seconds > LONGEST_ADVERT;
-        let counts = |sent: &&Sent| {
-            let is_stuck = sent.seconds.min(self.seconds - sent.at) > LONGEST_BREAK
-                || (is_song_length && sent.at < -MARGIN);
-            !is_stuck && is_marker(sent)
-        };
-        let markers = self.texts.iter().filter(counts);
-        let marked: f32 = markers
-            .map(|sent| sent.seconds_within(0.0, self.seconds))
-            .sum();
-        self.seconds <= LONGEST_BREAK && 2.0 * marked > self.seconds
     }
 }

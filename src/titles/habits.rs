@@ -1,6 +1,6 @@
 //! How one station speaks.
 
-use super::airing::{Airing, Sent};
+use super::airing::Airing;
 use super::fields::unpack;
 use super::format::TitleFormat;
 use super::layout::{Joint, Layout};
@@ -16,9 +16,10 @@ use serde::{Deserialize, Serialize};
 const SHORTEST_SONG: f32 = 45.0;
 /// The layout is learned from the lines of this many songs: about an hour and a half.
 const MOST_LINES: usize = 24;
-/// The evidence at which artist and title change places, and the most that is kept either way.
-const EVIDENCE_TO_SWAP: i8 = 3;
-const MOST_EVIDENCE: i8 = 12;
+/// So many texts of one airing are kept, in case the likeliest turn out to be slogans.
+const MOST_CANDIDATES: usize = 3;
+/// The order of artist and title rests on this many comparisons at most, so it can change again.
+const MOST_EVIDENCE: i8 = 4;
 /// Labels of a song other than the one that is on.
 const OTHER_SONG_LABELS: [&str; 14] = [
     "next",
@@ -123,19 +124,29 @@ impl Habits {
         }
     }
 
-    /// The name that the station gave to an airing of music, if it gave one.
-    pub fn naming(&self, airing: &Airing) -> Option<Name> {
-        self.read(&self.naming_text(airing)?.text).name()
+    /// The texts that may name an airing of music, likeliest first. Some cannot be read until more
+    /// is learned, so the caller keeps them all and asks [`Self::name_in`] each time.
+    pub fn candidates<'a>(&self, airing: &Airing<'a>) -> Vec<&'a str> {
+        let may_be_a_name = |text: &&str| {
+            let line = unpack(text).text;
+            let is_unread = || {
+                has_words(&self.layout.core(&line, &self.station))
+                    && !self.slogans.holds(&line)
+                    && !is_about_another_song(&line)
+                    && self.as_marker(&line, None).is_none()
+            };
+            self.read(text).name().is_some() || is_unread()
+        };
+        let unmarked = airing.ranked().into_iter().filter(|sent| !sent.advert);
+        let texts = unmarked.map(|sent| sent.text.as_str());
+        texts.filter(may_be_a_name).take(MOST_CANDIDATES).collect()
     }
 
-    /// The text from which [`Self::naming`] reads the name.
-    pub fn naming_text<'a>(&self, airing: &Airing<'a>) -> Option<&'a Sent> {
-        airing.likeliest(|sent| !sent.advert && matches!(self.read(&sent.text), Reading::Song(_)))
-    }
-
-    /// Whether the station marked the airing as an advert.
-    pub fn marks_advert(&self, airing: &Airing) -> bool {
-        airing.is_mostly(|sent| sent.advert || self.read(&sent.text) == Reading::Advert)
+    /// The first of the texts that names a song, and that name.
+    pub fn name_in<'a>(&self, texts: impl IntoIterator<Item = &'a str>) -> Option<(&'a str, Name)> {
+        texts
+            .into_iter()
+            .find_map(|text| Some((text, self.read(text).name()?)))
     }
 
     /// Learns from a finished airing. Returns whether earlier texts may now read differently.
@@ -154,19 +165,21 @@ impl Habits {
         if new_line.is_none() && !slogans_changed {
             return false;
         }
-        self.lines.extend(new_line.clone());
+        self.lines.extend(new_line);
         self.lines
             .drain(..self.lines.len().saturating_sub(MOST_LINES));
         let layout = study(&self.lines, &self.station);
         let layout_changed = layout != self.layout;
         self.layout = layout;
-        let order_changed = new_line.is_some() && self.weigh_order(self.recurring_side());
-        slogans_changed || layout_changed || order_changed
+        slogans_changed || layout_changed
     }
 
     /// Learns from what other stations call the song that this one calls `own`, with one name for
     /// each of them. Returns whether earlier texts now read differently.
     pub fn compare(&mut self, own: &Name, others: &[Name]) -> bool {
+        if self.format.is_some() || own.artist.is_none() {
+            return false;
+        }
         let own = Spelling::of(own);
         let others = others
             .iter()
@@ -180,58 +193,22 @@ impl Habits {
         if !is_wrong && alike.len() <= reversed.len() {
             return false;
         }
-        let for_swapping = is_wrong != self.is_swapped();
-        self.weigh_order(if for_swapping {
-            EVIDENCE_TO_SWAP
-        } else {
-            -EVIDENCE_TO_SWAP
-        })
-    }
-
-    fn is_swapped(&self) -> bool {
-        self.format.is_none() && self.swap_evidence >= EVIDENCE_TO_SWAP
-    }
-
-    /// Returns whether the order changed.
-    fn weigh_order(&mut self, evidence: i8) -> bool {
         let was_swapped = self.is_swapped();
-        self.swap_evidence = self
-            .swap_evidence
-            .saturating_add(evidence)
-            .clamp(-MOST_EVIDENCE, MOST_EVIDENCE);
+        let evidence = if is_wrong == was_swapped { -1 } else { 1 };
+        self.swap_evidence =
+            (self.swap_evidence.saturating_add(evidence)).clamp(-MOST_EVIDENCE, MOST_EVIDENCE);
         was_swapped != self.is_swapped()
     }
 
-    /// Artists come back with other songs far more often than titles do with other artists. This
-    /// is 1 if the newest line repeats only an earlier "title", and -1 if only an earlier "artist".
-    fn recurring_side(&self) -> i8 {
-        let names = self.lines.iter().rev().map(|line| {
-            let name = self.layout.read(line, &self.station)?;
-            Some((key(&name.artist?), key(&name.title)))
-        });
-        let names: Vec<_> = names.collect();
-        let Some((Some(newest), earlier)) = names.split_first() else {
-            return 0;
-        };
-        let same_artist = earlier.iter().flatten().any(|name| name.0 == newest.0);
-        let same_title = earlier.iter().flatten().any(|name| name.1 == newest.1);
-        i8::from(same_title) - i8::from(same_artist)
+    fn is_swapped(&self) -> bool {
+        self.format.is_none() && self.swap_evidence > 0
     }
 
     /// The line that came with a song, even if it cannot be read yet, unless it is known already.
     fn new_line(&self, airing: &Airing) -> Option<String> {
-        let may_be_a_name = |sent: &Sent| {
-            let line = unpack(&sent.text).text;
-            !sent.advert
-                && has_words(&self.layout.core(&line, &self.station))
-                && !self.slogans.holds(&line)
-                && !is_about_another_song(&line)
-                && self.as_marker(&line, None).is_none()
-        };
-        let sent = self
-            .naming_text(airing)
-            .or_else(|| airing.likeliest(may_be_a_name))?;
-        let line = unpack(&sent.text).text;
+        let texts = self.candidates(airing);
+        let named = self.name_in(texts.iter().copied()).map(|named| named.0);
+        let line = unpack(named.or(texts.first().copied())?).text;
         let own = key(&line);
         self.lines
             .iter()

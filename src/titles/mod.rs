@@ -7,7 +7,7 @@
 //! 1. [`unpack`] reads a structured text by its fields and makes one line of it.
 //! 2. [`Habits`] learns how one station speaks, and reads each line as a [`Name`], an advert
 //!    marker, or nothing. What stays the same across the station's songs is no part of a name.
-//! 3. [`Habits::naming`] picks, from the texts over one [`Airing`], the one that names it.
+//! 3. [`Habits::candidates`] picks, from the texts over one [`Airing`], those that may name it.
 //! 4. [`elect`] makes one name of all that the airings of a song were called.
 //!
 //! The texts are facts and the names are derived. When the habits change, the caller reads the

@@ -28,6 +28,11 @@ impl Name {
         }
     }
 
+    /// The artist in what `Display` wrote.
+    pub fn artist_of(shown: &str) -> Option<&str> {
+        shown.split_once(" - ").map(|(artist, _)| artist)
+    }
+
     /// Whether both name one song: they have the same words in any order, case or decoration, or
     /// one only adds words to the other's artist and title.
     pub fn agrees_with(&self, other: &Self) -> bool {

@@ -36,6 +36,11 @@ fn song(id: usize, texts: &[Sent]) -> Airing<'_> {
     }
 }
 
+fn naming(habits: &Habits, texts: &[Sent]) -> Option<Name> {
+    let named = habits.name_in(habits.candidates(&song(0, texts)));
+    named.map(|named| named.1)
+}
+
 fn shown(reading: Reading) -> String {
     match reading {
         Reading::Song(name) => name.to_string(),
@@ -58,7 +63,7 @@ fn aired(habits: &mut Habits, songs: &[(&str, &str)], form: &[(f32, &str)]) -> V
     for (id, texts) in texts.iter().enumerate() {
         habits.learn(&song(id, texts));
     }
-    let names = texts.iter().map(|texts| habits.naming(&song(0, texts)));
+    let names = texts.iter().map(|texts| naming(habits, texts));
     names
         .map(|name| name.map(|name| name.to_string()).unwrap_or_default())
         .collect()
@@ -274,7 +279,7 @@ fn timing_says_which_text_names_an_airing() {
         (&[(-200.0, "A - Stuck")], None),
         (&[(192.0, "C - After")], None),
     ] {
-        let found = habits().naming(&song(1, &sent(texts)));
+        let found = naming(&habits(), &sent(texts));
         assert_eq!(found, name.map(Name::from_shown), "{texts:?}");
     }
 }
@@ -298,32 +303,6 @@ fn a_title_that_stuck_over_two_more_songs_still_names_its_own() {
 }
 
 #[test]
-fn a_marker_holds_for_a_break_and_not_for_a_show_or_the_next_song() {
-    for (kind, seconds, at, is_advert) in [
-        (Kind::Music, 30.0, 1.0, true),
-        (Kind::Talk, 30.0, -120.0, true),
-        (Kind::Talk, 30.0, 25.0, false),
-        (Kind::Music, 200.0, -120.0, false),
-        (Kind::Talk, 1800.0, 0.0, false),
-        (Kind::Talk, 60.0, -900.0, false),
-    ] {
-        let texts = [Sent {
-            text: "Show".into(),
-            advert: true,
-            at,
-            seconds: seconds - at,
-        }];
-        let airing = Airing {
-            kind,
-            song: None,
-            seconds,
-            texts: &texts,
-        };
-        assert_eq!(habits().marks_advert(&airing), is_advert, "{airing:?}");
-    }
-}
-
-#[test]
 fn a_station_that_sends_the_title_first_is_found_out() {
     let (right, wrong) = (
         Name::from_shown("Ida - Salt"),
@@ -334,16 +313,13 @@ fn a_station_that_sends_the_title_first_is_found_out() {
     assert!(habits.compare(&wrong, &[right.clone(), right.clone()]));
     assert!(!habits.compare(&right, &[right.clone(), right.clone()]));
     assert_eq!(shown(habits.read("Rain - Other")), "Other - Rain");
+}
 
-    let songs = [
-        ("Ida", "Salt"),
-        ("Bo", "Sun"),
-        ("Ida", "Rain"),
-        ("Bo", "Fog"),
-        ("Ida", "Ice"),
-    ];
+#[test]
+fn covers_do_not_turn_a_station_round() {
+    let songs = ["Ida", "Bo", "Cy", "Di", "Ed"].map(|artist| (artist, "Salt"));
     assert_eq!(
-        aired(&mut self::habits(), &songs, &[(0.0, "%t - %a")]),
+        aired(&mut habits(), &songs, &[(0.0, "%a - %t")]),
         plain(&songs)
     );
 }

@@ -9,3 +9,4 @@ mod revisions;
 mod storage;
 #[path = "../support/studio.rs"]
 mod studio;
+mod titles;

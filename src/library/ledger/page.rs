@@ -88,9 +88,12 @@ pub struct Row {
     pub owners: Vec<(Frames, SongId)>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub announced: Option<String>,
-    /// Whether `announced` names the song, and so is a vote for its title.
+    /// Whether `announced` names the song.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_named: bool,
+    /// The texts that are its vote for the song's title, likeliest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub candidates: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<Line>,
 }

@@ -148,6 +148,7 @@ impl<'a> Posting<'a> {
             owners,
             announced: None,
             is_named: false,
+            candidates: Vec::new(),
             line: None,
         };
         let texts = self.page.texts_over(row.frames);
@@ -157,7 +158,9 @@ impl<'a> Posting<'a> {
             seconds: seconds_of(row.frames.length()) as f32,
             texts: &texts,
         };
-        (row.announced, row.is_named) = titling::announced(library, self.page.channel, &airing);
+        let said = titling::said(library, self.page.channel, &airing);
+        (row.announced, row.is_named, row.candidates) =
+            (said.announced, said.is_named, said.candidates);
         row
     }
 
@@ -238,13 +241,9 @@ impl<'a> Posting<'a> {
 
     /// Brings the songs' counts of plays, airings and announcements up to date.
     fn count(&self, old: &[Row], new: &[Row]) {
-        fn tally(row: &Row) -> Option<(SongId, bool, Option<&str>)> {
+        fn tally(row: &Row) -> Option<(SongId, bool, &[String])> {
             let is_a_play = row.line.is_some_and(|line| line.resumes.is_none());
-            Some((
-                row.song?,
-                is_a_play,
-                row.announced.as_deref().filter(|_| row.is_named),
-            ))
+            Some((row.song?, is_a_play, &row.candidates))
         }
         let mut gone: Vec<_> = old.iter().filter_map(tally).collect();
         let mut changes = Vec::new();
@@ -258,7 +257,7 @@ impl<'a> Posting<'a> {
             }
         }
         let gone = gone.into_iter().map(|own| (own, None));
-        for ((id, is_a_play, text), started) in gone.chain(changes) {
+        for ((id, is_a_play, texts), started) in gone.chain(changes) {
             let change = if started.is_some() { 1 } else { -1 };
             if let Some(song) = self.library.catalogue.write().edit(id) {
                 song.airings = song.airings.saturating_add_signed(change);
@@ -267,9 +266,7 @@ impl<'a> Posting<'a> {
                     .saturating_add_signed(change * i32::from(is_a_play));
                 song.last_heard = song.last_heard.max(started);
             }
-            if let Some(text) = text {
-                titling::count(self.library, id, self.page.channel, text, change);
-            }
+            titling::count(self.library, id, self.page.channel, texts, change);
         }
     }
 
