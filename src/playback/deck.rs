@@ -100,6 +100,22 @@ impl Deck {
         }
     }
 
+    /// After a panic: drops every voice, and steps over the place.
+    pub fn recover(&mut self) {
+        self.fading.clear();
+        if let Some(heard) = self.clip.as_mut().or(self.channel.as_mut()) {
+            heard.step_over_fault();
+        }
+    }
+
+    #[cfg(test)]
+    pub fn pass(&mut self, time: Ticks) {
+        if let Some(channel) = &mut self.channel {
+            channel.move_exactly_to(channel.position() + time);
+        }
+        self.switch_if_due();
+    }
+
     pub fn is_paused(&self) -> bool {
         self.paused
     }

@@ -4,6 +4,7 @@ use super::deck::Deck;
 use super::limiter::Limiter;
 use super::tap::Taps;
 use super::{BLOCK_FRAMES, Block, SILENCE, ramp};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Mute takes 40 ms, like every other fade.
 const GAIN_STEP_PER_BLOCK: f32 = 0.125;
@@ -31,6 +32,16 @@ impl Mixer {
             gain: 1.0,
             block: SILENCE,
             used_frames: BLOCK_FRAMES,
+        }
+    }
+
+    /// [`Self::render`], where a panic costs a moment of silence and playback goes on past it.
+    pub fn render_guarded(&mut self, output: &mut [[f32; 2]]) {
+        if catch_unwind(AssertUnwindSafe(|| self.render(output))).is_err() {
+            output.fill([0.0; 2]);
+            self.limiter = Limiter::new();
+            self.deck.recover();
+            self.taps.send(output.as_flattened());
         }
     }
 

@@ -7,8 +7,8 @@
 //! A voice plays one unbroken run. Every break, whether a switch, a seek, a pause, an underrun or
 //! a change of format, fades one voice out and another in, so none of them clicks.
 //!
-//! The device pulls audio straight from the mixer, with no queue in between to delay a key press.
-//! Without a device, a thread pulls by the clock.
+//! One thread decodes and mixes, and survives a panic in either. It keeps a short ring full, from
+//! which the device's callback only copies. Without a device it goes by the clock.
 
 mod clip;
 mod deck;
@@ -19,6 +19,7 @@ mod loudness;
 mod mixer;
 mod player;
 mod pump;
+mod ring;
 mod tap;
 #[cfg(test)]
 mod tests;

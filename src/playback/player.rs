@@ -106,6 +106,18 @@ impl Player {
     }
 }
 
+/// A player with no thread, whose playhead a test moves without making any sound.
+#[cfg(test)]
+impl Player {
+    pub fn moved_by_hand() -> Self {
+        Self(Arc::new(Shared::new()))
+    }
+
+    pub fn move_by_hand(&self, seconds: f64) {
+        self.change(|mixer| mixer.deck.pass(Ticks::of_seconds(seconds)));
+    }
+}
+
 impl Drop for Player {
     fn drop(&mut self) {
         self.0.state.lock().closed = true;

@@ -1,18 +1,19 @@
-//! The thread that keeps the mixer running. It opens the device while something plays, stands in
-//! for it by the clock when there is none, and sleeps when nothing plays and no one listens.
+//! The thread that decodes and mixes. It opens the device while something plays and keeps the ring
+//! to it full, goes by the clock when there is no device, and sleeps when nothing plays and no one
+//! listens.
 
 use super::mixer::Mixer;
-use super::ramp;
+use super::ring::{self, Filler, RING_FRAMES};
 use crate::sound::{OUTPUT_RATE, Output, OutputChoice, OutputState, SoundError};
 use parking_lot::{Condvar, Mutex};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// The device stays open this long after the last sound, so a short pause resumes at once.
 const LINGER: Duration = Duration::from_secs(3);
 /// A device that has asked for nothing for this long no longer sets the pace.
 const DEVICE_PATIENCE: Duration = Duration::from_millis(500);
-const DEVICE_CHECK: Duration = Duration::from_millis(100);
+/// Between looks at the ring.
+const REFILL: Duration = Duration::from_millis(15);
 const CLOCK_PERIOD: Duration = Duration::from_millis(20);
 /// After a longer stall, such as a suspend, the clock does not try to catch up.
 const LONGEST_CATCH_UP: Duration = Duration::from_secs(2);
@@ -55,13 +56,14 @@ impl Shared {
 }
 
 impl State {
-    fn render_for_device(&mut self, samples: &mut [f32]) {
-        let (frames, _) = samples.as_chunks_mut();
-        self.mixer.render(frames);
-        self.rendered_until = Instant::now();
-        if std::mem::replace(&mut self.pace, Pace::Device) == Pace::Clock {
-            // The device joins in the middle of the sound.
-            ramp(frames, 0.0, 1.0);
+    /// Makes as much as the device has taken.
+    fn render_for_device(&mut self, ring: &mut Filler) {
+        let mut frames = [[0.0; 2]; RING_FRAMES];
+        let frames = &mut frames[..ring.room()];
+        if !frames.is_empty() {
+            self.mixer.render_guarded(frames);
+            ring.push(frames);
+            (self.pace, self.rendered_until) = (Pace::Device, Instant::now());
         }
     }
 
@@ -73,15 +75,15 @@ impl State {
         let mut frames =
             [[0.0; 2]; CLOCK_PERIOD.as_millis() as usize * OUTPUT_RATE as usize / 1000];
         while self.rendered_until <= Instant::now() {
-            self.mixer.render(&mut frames);
+            self.mixer.render_guarded(&mut frames);
             self.rendered_until += CLOCK_PERIOD;
         }
     }
 }
 
 /// Runs until the player is dropped.
-pub fn run(shared: &Arc<Shared>, choice: &OutputChoice) {
-    let mut output = None;
+pub fn run(shared: &Shared, choice: &OutputChoice) {
+    let mut output: Option<(Output, Filler)> = None;
     let mut last_busy: Option<Instant> = None;
     let mut state = shared.state.lock();
     while !state.closed {
@@ -92,15 +94,10 @@ pub fn run(shared: &Arc<Shared>, choice: &OutputChoice) {
         if !in_use {
             output = None;
         } else if output.is_none() {
-            output = open(shared, choice);
-            if output.is_some() {
-                // The clock waits for the device, so that the first sound is not lost.
-                state.pace = Pace::Device;
-                state.rendered_until = Instant::now();
-            }
+            output = open(choice, &mut state);
         }
 
-        let device_is_there = match output.as_ref().map(Output::state) {
+        let device_is_there = match output.as_ref().map(|(output, _)| output.state()) {
             None => false,
             Some(OutputState::Opening) => true,
             Some(OutputState::Open) => {
@@ -112,11 +109,17 @@ pub fn run(shared: &Arc<Shared>, choice: &OutputChoice) {
                 false
             }
         };
+        if device_is_there && let Some((_, ring)) = &mut output {
+            state.render_for_device(ring);
+        }
         let device_paces =
             state.pace == Pace::Device && state.rendered_until.elapsed() < DEVICE_PATIENCE;
         if device_is_there && device_paces {
-            shared.changed.wait_for(&mut state, DEVICE_CHECK);
+            shared.changed.wait_for(&mut state, REFILL);
         } else if in_use || !state.mixer.taps.is_empty() {
+            if let (Pace::Device, Some((_, ring))) = (state.pace, &output) {
+                ring.mark_stale();
+            }
             state.render_by_clock();
             let next = state.rendered_until;
             shared.changed.wait_until(&mut state, next);
@@ -127,13 +130,15 @@ pub fn run(shared: &Arc<Shared>, choice: &OutputChoice) {
     }
 }
 
-fn open(shared: &Arc<Shared>, choice: &OutputChoice) -> Option<Output> {
+fn open(choice: &OutputChoice, state: &mut State) -> Option<(Output, Filler)> {
     let name = match choice {
         OutputChoice::None => return None,
         OutputChoice::Default => None,
         OutputChoice::Named(name) => Some(name.clone()),
     };
-    let shared = shared.clone();
-    let render = move |samples: &mut [f32]| shared.state.lock().render_for_device(samples);
-    Some(Output::start(name, render))
+    let (mut ring, drain) = ring::new();
+    // The clock then waits for the device, so that the first sound is not lost.
+    state.render_for_device(&mut ring);
+    let output = Output::start(name, move |samples| drain.copy_to(samples));
+    Some((output, ring))
 }

@@ -8,8 +8,14 @@ use crate::model::Ticks;
 use crate::rewind::{Buffer, Limits, Pool, Samples};
 use crate::sound::{OUTPUT_RATE, OutputChoice};
 use crate::synth::{Song, Style};
+use std::cell::Cell;
 use std::f64::consts::TAU;
 use std::ops::Range;
+
+thread_local! {
+    /// Makes the next voice that plays panic.
+    pub static PANIC_ONCE: Cell<bool> = const { Cell::new(false) };
+}
 
 const SECOND: usize = OUTPUT_RATE as usize;
 const LOW: f64 = 200.0;
@@ -88,7 +94,7 @@ impl Rig {
 
     fn run(&mut self, seconds: f64) -> Vec<f32> {
         let mut frames = vec![[0.0; 2]; (seconds * SECOND as f64) as usize];
-        self.mixer.render(&mut frames);
+        self.mixer.render_guarded(&mut frames);
         let left: Vec<_> = frames.iter().map(|frame| frame[0]).collect();
         self.heard.extend(&left);
         left
@@ -385,4 +391,39 @@ fn without_a_device_a_tap_hears_silence_then_the_channel_then_the_end() {
     assert!((0..3000).any(|_| !is_silent()));
     drop(player);
     assert!((0..3000).any(|_| tap.blocking_next().is_none()));
+}
+
+fn is_sounding(samples: &[f32]) -> bool {
+    samples.iter().any(|sample| sample.abs() > 0.05)
+}
+
+#[test]
+fn a_decoders_panic_costs_one_packet_and_is_counted() {
+    use crate::codec::{Format, Packet};
+    let buffer = station(&tone(LOW, 0.3, 1.0, 8000));
+    let poison = Packet {
+        bytes: crate::rewind::POISON.to_vec().into(),
+        duration: Ticks::of_seconds(0.1),
+    };
+    buffer.push(
+        buffer.range().end,
+        &Format::pcm16(8000, 1).into(),
+        &[poison],
+    );
+    append(&buffer, &tone(LOW, 0.3, 20.0, 8000));
+    let mut rig = Rig::playing(&buffer, at(0.0));
+    rig.run(1.3);
+    assert!(is_sounding(&rig.run(0.1)));
+    assert_eq!(buffer.playback_faults(), 1);
+}
+
+#[test]
+fn any_other_panic_costs_a_moment_and_is_counted() {
+    let buffer = tone_station(LOW);
+    let mut rig = Rig::playing(&buffer, at(0.0));
+    rig.run(0.2);
+    PANIC_ONCE.set(true);
+    assert!(!is_sounding(&rig.run(0.02)));
+    assert!(is_sounding(&rig.run(0.1)) && rig.position() < 1.0);
+    assert_eq!(buffer.playback_faults(), 1);
 }

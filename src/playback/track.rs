@@ -11,6 +11,8 @@ use crate::rewind::Buffer;
 const LEAST_LEAD: Ticks = Ticks(3 * RUNWAY.0);
 /// A channel that has only just connected starts with this much, and gains the rest as it plays.
 const STARTING_LEAD: Ticks = Ticks::of_seconds(2.0);
+/// What a panic outside the decoder costs.
+const FAULT_STEP: Ticks = Ticks::of_seconds(0.5);
 
 pub struct Track {
     buffer: Buffer,
@@ -99,6 +101,12 @@ impl Track {
         let voice = self.release();
         self.resume_at = position;
         voice
+    }
+
+    pub fn step_over_fault(&mut self) {
+        self.buffer.count_playback_fault();
+        let past = self.position() + FAULT_STEP;
+        self.move_exactly_to(past.min(self.buffer.range().end));
     }
 
     /// Gets ready for the next block. Returns the voice if it has reached the end of its run.

@@ -33,7 +33,7 @@ pub struct Voice {
 impl Voice {
     /// `None` if the buffer has no audio after `at`.
     pub fn start(buffer: &Buffer, at: Ticks, level: f32) -> Option<Self> {
-        let mut reader = Reader::open(buffer, at)?;
+        let mut reader = Reader::open(buffer, at)?.for_playback();
         let first = reader.read()?;
         let sinc = SincInterpolationParameters::new(SINC_TAPS, WindowFunction::Blackman2)
             .interpolation(SincInterpolationType::Linear);
@@ -113,6 +113,8 @@ impl Voice {
 
     fn resample(&mut self) -> Block {
         self.has_runway();
+        #[cfg(test)]
+        assert!(!super::tests::PANIC_ONCE.take(), "an injected panic");
         let needed = self.resampler.input_frames_next();
         if self.pending.len() < needed {
             self.pending.resize(needed, [0.0; 2]);

@@ -36,6 +36,7 @@ struct Shared {
 struct State {
     store: Runs,
     cadence: Option<Cadence>,
+    playback_faults: u64,
 }
 
 impl Buffer {
@@ -95,6 +96,15 @@ impl Buffer {
     pub fn seconds(&self) -> f64 {
         let range = self.range();
         (range.end - range.start).seconds()
+    }
+
+    /// How often playing it has met a packet that did not decode, or has panicked.
+    pub fn playback_faults(&self) -> u64 {
+        self.0.state.lock().playback_faults
+    }
+
+    pub fn count_playback_fault(&self) {
+        self.0.state.lock().playback_faults += 1;
     }
 
     /// The sound card may hear a call, so its audio reaches the disk only when the user saves it.

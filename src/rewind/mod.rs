@@ -5,6 +5,7 @@
 
 mod buffer;
 mod cadence;
+mod decoding;
 mod export;
 mod kept;
 mod memory;
@@ -16,6 +17,9 @@ mod samples;
 mod save;
 
 pub use buffer::Buffer;
+#[cfg(test)]
+pub use decoding::POISON;
+pub use decoding::{Decoded, GuardedDecoder};
 pub use export::Recording;
 pub use kept::{HookLimits, Hooks, Recurrence, Summaries, settle_unmarked};
 pub use memory::machine_memory;

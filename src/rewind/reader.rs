@@ -1,9 +1,10 @@
 //! Reading one run of a buffer, as packets or decoded, while the buffer goes on growing.
 
 use super::buffer::Buffer;
+use super::decoding::{Decoded, GuardedDecoder};
 use super::runs::Cursor;
 use super::samples::Samples;
-use crate::codec::{Decoder, Format, Packet, Purpose};
+use crate::codec::{Format, Packet, Purpose};
 use crate::model::Ticks;
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -55,7 +56,8 @@ impl Iterator for Packets {
 /// this one's position.
 pub struct Reader {
     packets: Packets,
-    decoder: Decoder,
+    decoder: GuardedDecoder,
+    is_for_playback: bool,
     position: Ticks,
 }
 
@@ -64,15 +66,22 @@ impl Reader {
     pub fn open(buffer: &Buffer, mut at: Ticks) -> Option<Self> {
         loop {
             let packets = Packets::open(buffer, at)?;
-            if let Ok(decoder) = Decoder::new(packets.format(), Purpose::Listening) {
+            if let Some(decoder) = GuardedDecoder::new(packets.format(), Purpose::Listening) {
                 return Some(Self {
                     packets,
                     decoder,
+                    is_for_playback: false,
                     position: at,
                 });
             }
             at = packets.last().map(|(start, last)| start + last.duration)?;
         }
+    }
+
+    /// Counts each packet that cannot be decoded among the buffer's playback faults.
+    pub fn for_playback(mut self) -> Self {
+        self.is_for_playback = true;
+        self
     }
 
     /// Where the audio that was read so far ends.
@@ -85,9 +94,12 @@ impl Reader {
         loop {
             let (start, packet) = self.packets.next()?;
             let mut samples = Vec::new();
-            self.decoder.decode(&packet, &mut samples);
+            let decoded = self.decoder.decode(&packet, &mut samples);
             let end = start + packet.duration;
             if end > self.position {
+                if decoded != Decoded::Sound && self.is_for_playback {
+                    self.packets.buffer.count_playback_fault();
+                }
                 let mut audio = Samples::from(self.decoder.audio(&samples));
                 audio.crop(self.position - start, packet.duration);
                 self.position = end;
