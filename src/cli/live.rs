@@ -32,8 +32,8 @@ pub enum Command {
     },
     /// Play a channel
     Play {
-        /// The channel, in any letter case. If it is paused, it is resumed
-        name: String,
+        /// The channel, in any letter case. If it is paused, it is resumed. With none, the last one
+        name: Option<String>,
     },
     /// Go to the channel that sounds most like the current song; again, to the next best
     Jump {
@@ -41,7 +41,7 @@ pub enum Command {
         #[arg(long)]
         back: bool,
     },
-    /// Leave talk, adverts, silence and disliked songs before they are heard
+    /// Skip talk, adverts, silence and disliked songs, and come back to your station
     Follow {
         /// Whether to follow
         #[arg(ignore_case = true)]
@@ -76,7 +76,8 @@ pub fn run(command: Command, home: &Home, json: bool) -> Result<()> {
         Command::Status => return status(connect()?, json),
         Command::Events { since } => return events(home, since, json),
         Command::Listen => return listen(connect()?),
-        Command::Play { name } => connect()?.call(request::Play(name))?,
+        Command::Play { name: Some(name) } => connect()?.call(request::Play(name))?,
+        Command::Play { name: None } => connect()?.call(request::PlayOn)?,
         Command::Jump { back } => return jump(connect()?, back, json),
         Command::Follow { mode } => connect()?.call(request::Follow(Some(mode == Switch::On)))?,
         Command::Like => connect()?.call(rate(Rating::Liked))?,
@@ -105,6 +106,10 @@ fn status(mut engine: Client, json: bool) -> Result<()> {
         .call(request::Problems)?
         .iter()
         .for_each(output::remark);
+    if !json && let Some(data) = engine.call(request::Totals)?.data {
+        let [spent, limit] = [data.spent, data.limit].map(|bytes| bytes as f64 / 1e6);
+        output::line(format_args!("Data today: {spent:.0} of {limit:.0} MB."))?;
+    }
     if rows.is_empty() && !json {
         output::line(
             "The engine runs, with no stations. Add one with `tunewatch add-station URL`.",

@@ -9,6 +9,7 @@ mod live;
 mod log;
 mod output;
 mod panics;
+mod player;
 mod screen;
 mod serve;
 mod session;
@@ -63,6 +64,8 @@ enum Command {
     #[command(flatten)]
     Live(live::Command),
     #[command(flatten)]
+    Player(player::Command),
+    #[command(flatten)]
     Library(library::Command),
     Summarize(summarize::Args),
     #[command(flatten)]
@@ -113,6 +116,7 @@ fn run(Cli { json, command }: Cli) -> Result<ExitCode> {
         Some(Command::Demo { music }) => screen::demo(&home, music.as_deref())?,
         Some(Command::Stations(command)) => stations::run(command, &home, json)?,
         Some(Command::Live(command)) => live::run(command, &home, json)?,
+        Some(Command::Player(command)) => player::run(command, &home, json)?,
         Some(Command::Setup(command)) => setup::run(command, &home, json)?,
         Some(Command::Library(command)) => {
             status = library::run(command, json, &mut session)?;

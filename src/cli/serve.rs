@@ -8,12 +8,14 @@ use super::{live, log, output};
 use crate::config::{Home, Settings};
 use crate::engine::{Engine, Handle, Options};
 use crate::protocol::{Event, Refusal, request};
-use crate::remote::{Client, ClientError, Server};
+use crate::remote::{self, Client, ClientError, Server};
 use anyhow::{Context, Result, bail};
+use parking_lot::Mutex;
 use rustix::process::{Pid, Resource, Rlimit, Signal};
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Write};
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::time::{Duration, Instant};
 use tokio::signal::unix::{SignalKind, signal};
@@ -22,6 +24,8 @@ use tokio::signal::unix::{SignalKind, signal};
 const UNPRINTED_EVENTS: usize = 4096;
 /// An engine that has not saved by then is stopped all the same.
 const FLUSH_TIMEOUT: Duration = Duration::from_secs(10);
+/// An engine makes a deleted socket again within this time.
+const SOCKET_REPAIR: Duration = Duration::from_secs(3);
 const STOP_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
@@ -69,13 +73,17 @@ pub fn run(args: Args, home: &Home, json: bool) -> Result<()> {
         .worker_threads(1)
         .enable_all()
         .build()?;
+    let (lock, mpris) = (Arc::new(Mutex::new(lock)), settings.playback.mpris);
     let outcome = runtime.block_on(async {
         let mut engine = Engine::start(home, settings, options)?;
         stop_on_signals(&engine.handle())?;
-        let server = Server::start(&home.socket(), &lock, engine.handle())
+        let server = Server::start(&home.socket(), lock.clone(), engine.handle())
             .with_context(|| format!("cannot open {}", home.socket().display()))?;
         if let Some(role) = args.child {
             leave_parent(role, engine.handle())?;
+        }
+        if mpris {
+            remote::offer_to_desktop(engine.handle());
         }
         engine.run().await;
         drop(server);
@@ -211,9 +219,25 @@ impl Drop for ChildEngine {
     }
 }
 
+/// While the lock is held and there is no socket, an engine may be about to make one.
+fn engine_to_stop(home: &Home) -> Result<Option<Client>, ClientError> {
+    let began = Instant::now();
+    loop {
+        let engine = running_engine(home)?;
+        if engine.is_some()
+            || began.elapsed() > SOCKET_REPAIR
+            || !home.data().exists()
+            || !matches!(home.try_lock(), Ok(None))
+        {
+            return Ok(engine);
+        }
+        std::thread::sleep(LOCK_POLL);
+    }
+}
+
 /// Uses a signal, which an engine of any version understands, and waits until all is saved.
 pub fn stop(home: &Home) -> Result<&'static str> {
-    let saved = match running_engine(home) {
+    let saved = match engine_to_stop(home) {
         Ok(None) => return Ok("No engine was running."),
         Ok(Some(engine)) => Some(engine.call_within(request::Flush, FLUSH_TIMEOUT)),
         Err(ClientError::OtherVersion(_) | ClientError::Silent) => None,

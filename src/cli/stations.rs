@@ -54,15 +54,15 @@ pub enum Command {
         /// The station, in any letter case
         name: String,
     },
-    /// Disconnect a station, so that it costs no bandwidth
+    /// Disconnect a station, so that it costs no bandwidth; with no name, pause playback
     Pause {
         /// The station, in any letter case
-        name: String,
+        name: Option<String>,
     },
-    /// Connect a paused station again
+    /// Connect a paused station again; with no name, go on playing
     Resume {
         /// The station, in any letter case
-        name: String,
+        name: Option<String>,
     },
     /// Rename a station, in its history too
     RenameStation {
@@ -141,8 +141,10 @@ pub fn run(command: Command, home: &Home, json: bool) -> Result<()> {
         }
         Command::AddInput { device, name } => admission::add_input(home, device, name)?,
         Command::Remove { name } => admission::remove(home, &name)?,
-        Command::Pause { name } => admission::set_paused(home, &name, true)?,
-        Command::Resume { name } => admission::set_paused(home, &name, false)?,
+        Command::Pause { name: None } => return super::player::set_paused(home, true, json),
+        Command::Resume { name: None } => return super::player::set_paused(home, false, json),
+        Command::Pause { name: Some(name) } => admission::set_paused(home, &name, true)?,
+        Command::Resume { name: Some(name) } => admission::set_paused(home, &name, false)?,
         Command::RenameStation { name, new_name } => {
             Session::new(home).call(request::RenameChannel {
                 channel: name,

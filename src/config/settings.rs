@@ -18,6 +18,7 @@ pub struct Settings {
     pub library: LibrarySettings,
     pub hooks: HookSettings,
     pub playback: PlaybackSettings,
+    pub data: DataSettings,
     pub rewind: RewindSettings,
     pub alerts: AlertSettings,
     pub directory: DirectorySettings,
@@ -72,6 +73,7 @@ pub struct PlaybackSettings {
     #[serde(deserialize_with = "within::<0, 100, _, _>")]
     pub volume: u8,
     pub follow: bool,
+    pub mpris: bool,
     pub save_folder: Option<PathBuf>,
 }
 
@@ -81,6 +83,7 @@ impl Default for PlaybackSettings {
             output: OutputChoice::Auto,
             volume: 100,
             follow: false,
+            mpris: true,
             save_folder: None,
         }
     }
@@ -115,6 +118,13 @@ impl From<String> for OutputChoice {
             _ => Self::Named(name),
         }
     }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct DataSettings {
+    /// `None` is no limit.
+    pub megabytes_a_day: Option<std::num::NonZeroU32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]

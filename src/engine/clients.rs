@@ -94,6 +94,10 @@ impl Clients {
             .collect()
     }
 
+    pub fn has_screen(&self) -> bool {
+        self.0.values().any(|client| client.view.is_some())
+    }
+
     pub fn listeners(&self) -> usize {
         self.0.values().filter(|client| client.listens).count()
     }

@@ -4,7 +4,7 @@ use super::channels::{Notice, StationsUpdate};
 use super::jobs::Ticket;
 use super::keeping::Unfinished;
 use crate::playback::{Clip, Tap};
-use crate::protocol::{Ask, ChannelId, Message};
+use crate::protocol::{Answer, Ask, Call, ChannelId, Message, Refusal, RequestId};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use tokio::sync::{mpsc, oneshot};
@@ -58,6 +58,17 @@ impl Handle {
             id,
             engine: self.clone(),
             messages,
+        }
+    }
+
+    /// Makes one request, and waits for its answer.
+    pub async fn call<R: Call>(&self, request: R) -> Result<R::Answer, Refusal> {
+        let ask = Ask::Request(RequestId::default(), request.into());
+        let mut connection = self.connect().await;
+        connection.ask(ask).await;
+        match connection.receive().await {
+            Some(Message::Reply(_, reply)) => R::Answer::from_reply(*reply?).ok_or(Refusal::Bug),
+            _ => Err(Refusal::NeedsEngine),
         }
     }
 

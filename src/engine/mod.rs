@@ -6,6 +6,7 @@
 //! | Part | Its job |
 //! |---|---|
 //! | [`channels`] | Connects to the stations, and has their audio analysed |
+//! | [`allowance`] | Rests stations when data or file descriptors are short |
 //! | [`listening`] | What the user hears: playback, jumps and follow mode |
 //! | [`monitoring`] | Alerts about channels, and problems of the engine itself |
 //! | [`keeping`] | Saved songs, summaries and hooks |
@@ -18,6 +19,7 @@
 //! runs as a [`jobs`] job. A job answers its client by itself, or sends the loop an `Input`.
 
 mod alert_command;
+mod allowance;
 mod channels;
 mod clients;
 mod events;
@@ -25,6 +27,7 @@ mod handle;
 mod jobs;
 mod keeping;
 mod listening;
+mod memory;
 mod monitoring;
 mod routing;
 mod snapshot;
@@ -40,6 +43,7 @@ use crate::channel::ChannelEvent;
 use crate::config::{Home, Settings};
 use crate::protocol::{ChannelId, Event};
 use crate::source::Network;
+use allowance::Allowance;
 use anyhow::Result;
 use channels::{Channels, Notice, StationsFile, StationsUpdate};
 use clients::Clients;
@@ -47,6 +51,7 @@ use events::Events;
 use handle::{ClientId, Input};
 use keeping::Keeping;
 use listening::Listening;
+use memory::Memory;
 use monitoring::{Monitoring, Problem, Problems};
 use snapshot::Overview;
 use std::sync::mpsc::SyncSender;
@@ -73,12 +78,14 @@ pub struct Engine {
     store: Store,
     channels: Channels,
     stations: StationsFile,
+    allowance: Allowance,
     listening: Listening,
     monitoring: Monitoring,
     problems: Problems,
     keeping: Keeping,
     events: Events,
     clients: Clients,
+    memory: Memory,
     handle: Handle,
     inputs: mpsc::Receiver<Input>,
     stopping: bool,
@@ -92,13 +99,16 @@ impl Engine {
         let network = Network::new()?;
         let (handle, inputs) = Handle::new(WAITING_INPUTS);
         let mut channels = Channels::new(&settings, &store, network.clone(), &handle)?;
-        let (stations, entries) = StationsFile::open(home, &settings.directory, network, &handle)?;
+        let memory = Memory::open(home);
+        let (stations, entries) =
+            StationsFile::open(home, &settings.directory, network, &memory, &handle)?;
         channels.set_entries(entries);
         tracing::info!("tunewatch {} started", env!("CARGO_PKG_VERSION"));
-        Ok(Self {
+        let mut engine = Self {
             channels,
             stations,
-            listening: Listening::new(&settings.playback, &store, options.beside_listener),
+            allowance: Allowance::new(&settings.data, &store.library, &memory),
+            listening: Listening::new(&settings.playback, &store, &memory, options.beside_listener),
             monitoring: Monitoring::new(&settings.alerts, &store),
             problems: Problems::default(),
             keeping: Keeping::new(&store, settings.playback.save_folder(home), &handle),
@@ -108,7 +118,15 @@ impl Engine {
             store,
             handle,
             inputs,
-        })
+            memory,
+        };
+        if engine.allowance.budget_trouble().is_none() {
+            engine
+                .listening
+                .play_on(&mut engine.channels, &mut engine.events);
+        }
+        engine.ration(Instant::now());
+        Ok(engine)
     }
 
     pub fn handle(&self) -> Handle {
@@ -137,8 +155,11 @@ impl Engine {
     /// Analyses what has arrived, closes what is on, and saves everything.
     pub fn finish(mut self) -> Result<()> {
         self.inputs.close();
+        self.listening.remember(&self.channels);
         self.listening.tuner.player.stop();
         let last = self.channels.shut_down();
+        self.allowance.finish(&self.channels);
+        self.memory.save();
         let waiting: Vec<_> = std::iter::from_fn(|| self.inputs.try_recv().ok()).collect();
         for input in waiting.into_iter().chain(last) {
             if matches!(input, Input::Notice(..) | Input::Saved(..)) {
@@ -191,6 +212,22 @@ impl Engine {
         let trouble = update.apply_to(&mut self.channels);
         self.events
             .emit_all(self.problems.set(Problem::StationsFile, trouble));
+        self.allowance.reconsider();
+        self.ration(Instant::now());
+    }
+
+    /// Has the allowance rest and wake stations, for what the user is doing now.
+    fn ration(&mut self, now: Instant) {
+        let demand = self
+            .listening
+            .demand(self.clients.has_screen(), &self.channels);
+        self.allowance.round(&mut self.channels, &demand, now);
+        for (problem, line) in [
+            (Problem::Budget, self.allowance.budget_trouble()),
+            (Problem::Descriptors, self.allowance.descriptor_trouble()),
+        ] {
+            self.events.emit_all(self.problems.set(problem, line));
+        }
     }
 
     fn tick(&mut self, is_round: bool) {
@@ -203,6 +240,7 @@ impl Engine {
             events.emit_all(self.monitoring.round(channels));
             events.emit_all(self.problems.round(channels, &self.store, now));
             events.emit_all(self.keeping.round(channels, now));
+            self.ration(now);
         }
         for client in self.clients.due_for_snapshot() {
             self.send_snapshot(client);
@@ -226,6 +264,7 @@ impl Engine {
             monitoring: &self.monitoring,
             problems: &self.problems,
             library: &self.store.library,
+            data: self.allowance.data_use(),
             listeners: self.clients.listeners(),
         }
     }

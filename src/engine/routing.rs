@@ -5,7 +5,7 @@
 
 use super::Engine;
 use super::handle::ClientId;
-use super::jobs::Caller;
+use super::jobs::{Caller, Ticket};
 use super::keeping::SummaryDesk;
 use crate::protocol::request::{self as req, Live, Stored};
 use crate::protocol::{Ask, ChannelId, Request, Target};
@@ -62,15 +62,15 @@ impl Engine {
         match request {
             Live::Status(it) => caller.now(it, |_| Ok(self.overview().status())),
             Live::Problems(it) => caller.now(it, |_| Ok(self.problems.lines())),
+            Live::Totals(it) => caller.now(it, |_| Ok(self.overview().totals())),
+            Live::WhatPlays(it) => caller.now(it, |_| Ok(self.overview().now_playing())),
 
-            Live::Play(it) => {
-                let (ticket, resumed) = (caller.ticket(&it), channels.resume(&it.0));
-                let note = listening.play(&it.0, self.clients.listeners(), channels, events);
-                match resumed {
-                    Some(name) => stations.record_resumed(ticket, name, note),
-                    None => ticket.answer(note),
-                }
-            }
+            Live::Play(it) => self.play(caller.ticket(&it), &it.0),
+            Live::PlayOn(it) => match listening.station_to_start(channels) {
+                Some(name) => self.play(caller.ticket(&it), &name),
+                None => caller.now(it, |_| listening.tuner.set_paused(false)),
+            },
+            Live::Pause(it) => caller.now(it, |_| listening.tuner.set_paused(true)),
             Live::PlayTarget(it) => match it.0 {
                 Target::Song(song) => keeping.find_hook(caller.ticket(&it), song, channels),
                 _ => caller.now(it, |req::PlayTarget(target)| {
@@ -82,6 +82,7 @@ impl Engine {
             Live::TogglePause(it) => caller.now(it, |_| Ok(listening.tuner.toggle_pause())),
             Live::ToggleMute(it) => caller.now(it, |_| Ok(listening.tuner.toggle_mute())),
             Live::Volume(it) => caller.now(it, |it| Ok(listening.tuner.change_volume(it.0))),
+            Live::SetVolume(it) => caller.now(it, |it| Ok(listening.tuner.set_volume(it.0))),
             Live::Seek(it) => caller.now(it, |it| listening.seek(it.0, channels)),
             Live::Jump(it) => caller.now(it, |_| listening.jump(selected, channels, events)),
             Live::JumpBack(it) => caller.now(it, |_| listening.jump_back(channels, events)),
@@ -125,6 +126,21 @@ impl Engine {
                 stations.pause_others(caller.ticket(&it), keep.map(|kept| kept.name().to_owned()));
             }
             Live::Reload(it) => stations.reload(caller.ticket(&it)),
+        }
+    }
+
+    /// Playing a channel also connects it, if the budget allows.
+    fn play(&mut self, ticket: Ticket<String>, name: &str) {
+        if let Some(spent) = self.allowance.budget_trouble() {
+            return ticket.answer(Err(anyhow::anyhow!(spent)));
+        }
+        let (resumed, listeners) = (self.channels.resume(name), self.clients.listeners());
+        let note = self
+            .listening
+            .play(name, listeners, &self.channels, &mut self.events);
+        match resumed {
+            Some(name) => self.stations.record_resumed(ticket, name, note),
+            None => ticket.answer(note),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The engine with its feeds filled by hand, so that minutes of programme pass in a moment.
 
-use super::channels::feed::tests::{RATE, packets, panic_in_decoder};
+use super::channels::feed::tests::{RATE, packets, poison};
 use super::channels::feed::{Arrival, Feed};
 use super::*;
 use crate::codec::Format;
@@ -15,6 +15,8 @@ use std::sync::atomic::Ordering;
 use tempfile::TempDir;
 
 const SECOND: usize = RATE as usize;
+
+mod following;
 
 struct Rig {
     engine: Engine,
@@ -210,11 +212,15 @@ async fn a_decoder_that_always_panics_is_tried_ever_more_rarely_until_it_works()
         Rig::connecting(&["broken"], Settings::default()),
         Instant::now(),
     );
+    rig.engine.channels.stop_workers();
     let mut panics_in = |seconds: std::ops::Range<u64>| {
         let mut panics = Vec::new();
         for second in seconds {
             if rig.channel(0).is_active() && !(200..400).contains(&second) {
-                panic_in_decoder(&rig.feed(0));
+                let feed = rig.feed(0);
+                feed.push(Arrival::Format(Arc::new(Format::pcm16(RATE, 1))));
+                feed.push(poison(50));
+                feed.work(&mut Vec::new());
                 panics.push(second);
             }
             rig.engine

@@ -17,6 +17,8 @@ replies! {
     Jumped(Jumped),
     Summary(SummaryView),
     Status(Vec<ChannelRow>),
+    Totals(super::Totals),
+    NowPlaying(super::NowPlaying),
     Directory(Vec<Found>),
     Events(Vec<Event>),
 
@@ -97,4 +99,6 @@ pub struct SummaryPart {
     pub hook: bool,
     /// In a digest, the song that the part is from.
     pub title: Option<String>,
+    /// In a digest, when that song began.
+    pub aired: Option<jiff::Timestamp>,
 }

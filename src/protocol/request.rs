@@ -78,16 +78,23 @@ requests! {
         Status -> Vec<ChannelRow>;
         /// What the engine cannot do just now, a line each.
         Problems -> Vec<String>;
+        Totals -> super::Totals;
+        WhatPlays -> super::NowPlaying;
 
         /// Plays a channel, a few seconds behind live. A paused channel is resumed first.
         Play(String) -> String;
         /// Plays from a segment's start, or a song's hook.
         PlayTarget(Target) -> String;
+        /// Ends a pause; with nothing playing, plays the station that was played last.
+        PlayOn -> String;
+        Pause -> String;
         StopPlaying -> String;
         TogglePause -> String;
         Seek(super::Seek) -> String;
         /// Adds percentage points to the volume.
         Volume(i8) -> String;
+        /// In percent. It ends a mute.
+        SetVolume(u8) -> String;
         ToggleMute -> String;
         /// Goes to the channel most like the current song; again, to the next best.
         Jump -> Jumped;

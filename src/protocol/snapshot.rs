@@ -69,11 +69,29 @@ pub struct Totals {
     pub live: usize,
     pub offline: usize,
     pub paused: usize,
+    pub resting: usize,
     pub alerts: usize,
     pub songs: usize,
     pub bits_per_second: u64,
     /// Received since the engine started.
     pub bytes: u64,
+    /// `None` without a data budget.
+    pub data: Option<DataUse>,
+}
+
+/// Today's share of the data budget, in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct DataUse {
+    pub spent: u64,
+    pub limit: u64,
+}
+
+/// The player alone, for a client that shows no channels.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NowPlaying {
+    pub playback: Playback,
+    /// What is at the playhead.
+    pub song: Option<CurrentSong>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -84,6 +102,15 @@ pub enum ChannelState {
     Live,
     Offline,
     Paused,
+    /// Disconnected by the engine, for want of data or of file descriptors. It returns by itself.
+    Resting,
+}
+
+impl ChannelState {
+    /// Whether it is connected, or should be.
+    pub fn is_monitored(self) -> bool {
+        !matches!(self, Self::Paused | Self::Resting)
+    }
 }
 
 impl fmt::Display for ChannelState {
@@ -98,7 +125,7 @@ pub struct ChannelRow {
     pub id: ChannelId,
     pub name: String,
     pub state: ChannelState,
-    /// Why it is offline.
+    /// Why it is offline or resting.
     pub error: Option<String>,
     /// Whether it is a sound card.
     pub input: bool,
@@ -133,6 +160,10 @@ pub struct ChannelRow {
     pub bytes: u64,
     pub bits_per_second: u64,
     pub reconnects: u32,
+    /// Those that the analysis could not decode.
+    pub damaged_packets: u64,
+    /// The moments that were lost in playing it.
+    pub playback_faults: u64,
 }
 
 /// More on the selected channel.

@@ -4,6 +4,8 @@
 //! [`Ask`](crate::protocol::Ask) one way, a [`Message`](crate::protocol::Message) the other.
 
 mod client;
+#[cfg(all(feature = "mpris", target_os = "linux"))]
+mod mpris;
 mod server;
 
 pub use client::{Client, ClientError, Receiver, Sender};
@@ -19,6 +21,16 @@ use std::path::Path;
 const GREETING: &str = concat!("tunewatch ", env!("CARGO_PKG_VERSION"), " (protocol 2)\n");
 /// The limit is 104 to 108, by platform.
 const LONGEST_ADDRESS_BYTES: usize = 100;
+
+/// Offers the player to the desktop, where this build and this machine can.
+#[cfg_attr(
+    not(all(feature = "mpris", target_os = "linux")),
+    expect(unused_variables)
+)]
+pub fn offer_to_desktop(engine: crate::engine::Handle) {
+    #[cfg(all(feature = "mpris", target_os = "linux"))]
+    tokio::spawn(mpris::serve(engine));
+}
 
 /// A deep home exceeds what a socket's address holds. Linux can name the socket through a
 /// descriptor of its folder instead.

@@ -86,6 +86,25 @@ pub fn title(kind: Kind, song: Option<SongId>, title: Option<&str>) -> String {
     }
 }
 
+/// Makes "Artist - Title" fit by shortening the artist first, since the title tells songs apart.
+pub fn title_within(whole: &str, width: u16) -> String {
+    /// Less of an artist than this says nothing.
+    const SHORTEST_ARTIST: usize = 3;
+    let fits = whole.width() <= width.into();
+    let (false, Some((artist, title))) = (fits, whole.split_once(" - ")) else {
+        return whole.to_owned();
+    };
+    let room = usize::from(width).saturating_sub(title.width() + "… - ".width());
+    if room < SHORTEST_ARTIST {
+        return title.to_owned();
+    }
+    let mut artist = artist.to_owned();
+    while artist.width() > room {
+        artist.pop();
+    }
+    format!("{}… - {title}", artist.trim_end())
+}
+
 /// A cluster's number, as `tunewatch clusters` prints it. It says what the colour says.
 pub fn cluster(cluster: Option<ClusterId>) -> String {
     cluster.map_or_else(String::new, |id| format!("#{}", id.0))
@@ -131,6 +150,19 @@ mod tests {
         assert_eq!(
             shown,
             ["0 kB", "999 kB", "1.0 MB", "10 MB", "28 GB", "4.4 TB"]
+        );
+    }
+
+    #[test]
+    fn the_artist_gives_way_to_the_title() {
+        let shown = [30, 22, 14].map(|width| title_within("Jonathan Coulton - Code Monkey", width));
+        assert_eq!(
+            shown,
+            [
+                "Jonathan Coulton - Code Monkey",
+                "Jonatha… - Code Monkey",
+                "Code Monkey"
+            ]
         );
     }
 

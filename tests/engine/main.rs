@@ -9,5 +9,7 @@ mod alerts;
 mod backup;
 mod door;
 mod durability;
+mod mishaps;
 mod monitor;
+mod player;
 mod radio;

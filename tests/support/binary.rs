@@ -69,6 +69,7 @@ impl Tunewatch {
         command
             .args(args)
             .env("TUNEWATCH_HOME", self.home())
+            .env("DBUS_SESSION_BUS_ADDRESS", "disabled:")
             .env("NO_PROXY", "*");
         command.current_dir(self.home()).stdin(Stdio::null());
         command

@@ -1,13 +1,12 @@
 //! The worker's side of a feed: it decodes what arrived, and gives it to the pipeline and the
 //! observers. The pipeline may wait for the disk, so the engine's loop never comes here.
 
-use super::feed::{Arrival, Batch, Fault, length};
+use super::feed::{Arrival, Batch, Fault};
 use super::observer::Observer;
 use crate::channel::Pipeline;
-use crate::codec::{Decoder, Format, Packet, Purpose};
+use crate::codec::{Format, Packet, Purpose};
 use crate::model::Ticks;
-use jiff::SignedDuration;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use crate::rewind::{Decoded, GuardedDecoder};
 use std::sync::Arc;
 
 /// Audio is decoded and analysed in steps this long, so that it stays in the processor's cache.
@@ -16,7 +15,9 @@ const STEP: Ticks = Ticks::of_seconds(0.7);
 pub(super) struct Analyser {
     pub pipeline: Pipeline,
     pub fault: Option<Fault>,
-    stream: Option<(Arc<Format>, Decoder)>,
+    /// Those that were damaged, or made the decoder panic.
+    pub lost_packets: u64,
+    stream: Option<(Arc<Format>, GuardedDecoder)>,
     observers: Vec<Box<dyn Observer>>,
 }
 
@@ -25,6 +26,7 @@ impl Analyser {
         Self {
             pipeline,
             fault: None,
+            lost_packets: 0,
             stream: None,
             observers,
         }
@@ -32,26 +34,20 @@ impl Analyser {
 
     /// `mono` is the worker's scratch space.
     pub fn take(&mut self, batch: Batch, mono: &mut Vec<f32>) {
-        // The audio's end was on air as it arrived, and each piece that much earlier.
-        let mut left = batch.audio;
-        for arrival in batch.arrivals {
-            let on_air = batch.last_came - SignedDuration::from_secs_f64(left.seconds());
+        for (arrival, on_air) in batch.with_air_times() {
             match arrival {
                 Arrival::Format(format) => {
-                    let open = || {
-                        Decoder::new(&format, Purpose::Analysis)
-                            .inspect_err(|error| tracing::error!("{error}"))
-                            .ok()
-                    };
-                    self.stream = guard(&mut self.fault, open).map(|decoder| (format, decoder));
+                    let decoder = GuardedDecoder::new(&format, Purpose::Analysis);
+                    self.stream = decoder.map(|decoder| (format, decoder));
+                    if self.stream.is_none() {
+                        self.fault = Some(Fault::Decoder);
+                    }
                 }
                 Arrival::Packets(packets) => {
-                    left = left - length(&packets);
                     self.pipeline.anchor(on_air);
                     self.take_packets(&packets, mono);
                 }
                 Arrival::Samples(audio) => {
-                    left = left - audio.duration();
                     self.pipeline.anchor(on_air);
                     for observer in &mut self.observers {
                         observer.samples(self.pipeline.now(), &audio);
@@ -69,6 +65,12 @@ impl Analyser {
         }
     }
 
+    /// How much of the newest audio is silence only because it could not be decoded.
+    pub fn lost_seconds(&self) -> f64 {
+        let stream = self.stream.as_ref();
+        stream.map_or(0.0, |(_, decoder)| decoder.lost().seconds())
+    }
+
     fn take_packets(&mut self, mut packets: &[Packet], mono: &mut Vec<f32>) {
         while let Some((format, decoder)) = &mut self.stream
             && !packets.is_empty()
@@ -76,14 +78,15 @@ impl Analyser {
             let step;
             (step, packets) = packets.split_at(step_length(packets));
             mono.clear();
-            let decode = || {
-                step.iter().for_each(|packet| decoder.decode(packet, mono));
-                Some(decoder.audio(mono).sample_rate)
-            };
-            let Some(sample_rate) = guard(&mut self.fault, decode) else {
-                self.stream = None;
-                return;
-            };
+            for packet in step {
+                let decoded = decoder.decode(packet, mono);
+                self.lost_packets += u64::from(decoded != Decoded::Sound);
+                if decoded == Decoded::Hopeless {
+                    (self.stream, self.fault) = (None, Some(Fault::Decoder));
+                    return;
+                }
+            }
+            let sample_rate = decoder.audio(mono).sample_rate;
             for observer in &mut self.observers {
                 observer.packets(self.pipeline.now(), format, step);
             }
@@ -100,13 +103,4 @@ fn step_length(packets: &[Packet]) -> usize {
         taken >= STEP
     });
     last.map_or(packets.len(), |last| last + 1)
-}
-
-/// A decoder that fails or panics costs the channel its connection and nothing more.
-pub(super) fn guard<T>(fault: &mut Option<Fault>, decode: impl FnOnce() -> Option<T>) -> Option<T> {
-    let outcome = catch_unwind(AssertUnwindSafe(decode)).ok().flatten();
-    if outcome.is_none() {
-        fault.get_or_insert(Fault::Decoder);
-    }
-    outcome
 }

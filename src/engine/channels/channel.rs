@@ -34,7 +34,7 @@ pub(in crate::engine) struct Channel {
     pub id: ChannelId,
     pub entry: Entry,
     pub state: ChannelState,
-    /// Why it is offline.
+    /// Why it is offline or resting.
     pub error: Option<String>,
     /// `None` until it is first active, so that a long list of paused stations costs nothing.
     pub feed: Option<Arc<Feed>>,
@@ -111,6 +111,14 @@ impl Channel {
             }
             _ => 0,
         }
+    }
+
+    /// Whether the user counts on it for more than jumps: its entry sets an alert of its own.
+    pub fn is_watched(&self) -> bool {
+        let entry = &self.entry;
+        entry.dead_air_seconds > Some(0)
+            || entry.offline_seconds > Some(0)
+            || entry.loops == Some(true)
     }
 
     /// Whether it has a connection, or is trying for one.

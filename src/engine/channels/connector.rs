@@ -67,8 +67,8 @@ impl Connector {
             &self.reception,
             self.engine.clone(),
         ));
-        if channel.state == ChannelState::Paused {
-            channel.state = ChannelState::Connecting;
+        if !channel.state.is_monitored() {
+            (channel.state, channel.error) = (ChannelState::Connecting, None);
         }
     }
 
@@ -91,16 +91,16 @@ impl Connector {
         feed
     }
 
-    /// A panic costs its channel one reconnect, and if it was the pipeline's, the rewind buffer.
+    /// A fault costs its channel one reconnect, and if it was the pipeline's, the rewind buffer.
     pub fn recover(&mut self, channel: &mut Channel, now: Instant) {
         let fault = channel.feed.as_ref().and_then(|feed| feed.take_fault());
         let intake = channel.intake.as_ref();
         if intake.is_some_and(|intake| fault.is_some() || intake.has_died()) {
-            tracing::error!(
-                "{}: its stream could not be processed; reconnecting",
-                channel.name()
-            );
-            let error = "its stream could not be processed; the log has details";
+            let error = match fault {
+                Some(Fault::Decoder) => "its audio is damaged, and has not decoded for seconds",
+                _ => "its stream could not be processed; the log has details",
+            };
+            tracing::error!("{}: {error}; reconnecting", channel.name());
             channel.disconnect(ChannelState::Offline, Some(error.into()));
             let rest = match &channel.last_rest {
                 Some(last) if now - last.end < LONGEST_REST => {

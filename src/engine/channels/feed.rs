@@ -11,7 +11,7 @@ use crate::codec::{Format, Packet};
 use crate::model::{SongId, Ticks};
 use crate::rewind::{Buffer, Samples};
 use crate::source::Title;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -23,6 +23,8 @@ use tokio::sync::Notify;
 const MOST_WAITING: Ticks = Ticks::of_seconds(30.0);
 /// The same for a stream of titles or empty packets.
 const MOST_WAITING_ITEMS: usize = 8192;
+/// Packets that come within this time of each other are taken as one arrival.
+const TOGETHER: SignedDuration = SignedDuration::from_secs(1);
 /// The copy of a timeline that nobody reads is made again this often, and when what is on changes.
 const TIMELINE_EVERY: Ticks = Ticks::of_seconds(5.0);
 
@@ -34,28 +36,75 @@ pub(in crate::engine) enum Arrival {
     Gap,
 }
 
+impl Arrival {
+    fn duration(&self) -> Ticks {
+        match self {
+            Self::Packets(packets) => packets
+                .iter()
+                .fold(Ticks::ZERO, |sum, packet| sum + packet.duration),
+            Self::Samples(audio) => audio.duration(),
+            Self::Format(_) | Self::Title(_) | Self::Gap => Ticks::ZERO,
+        }
+    }
+}
+
 /// What has arrived since a worker last came by.
 #[derive(Default)]
 pub(super) struct Batch {
-    pub arrivals: Vec<Arrival>,
-    pub audio: Ticks,
-    pub last_came: Timestamp,
+    /// Each with the time at which it came.
+    arrivals: Vec<(Arrival, Timestamp)>,
+    audio: Ticks,
     items: usize,
     first_came: Option<Instant>,
 }
 
 impl Batch {
+    fn push(&mut self, arrival: Arrival, came: Timestamp) {
+        self.audio += arrival.duration();
+        self.items += match &arrival {
+            Arrival::Packets(packets) => packets.len(),
+            _ => 1,
+        };
+        match (self.arrivals.last_mut(), arrival) {
+            (Some((Arrival::Packets(earlier), then)), Arrival::Packets(packets))
+                if came.duration_since(*then).abs() < TOGETHER =>
+            {
+                earlier.extend(packets);
+                *then = came;
+            }
+            (Some((Arrival::Gap, _)), Arrival::Gap) => {}
+            (_, arrival) => self.arrivals.push((arrival, came)),
+        }
+    }
+
+    /// Each arrival with the time at which its start was on air, at the latest.
+    ///
+    /// Audio was on air before it came, and before the audio that continues it. So a burst reaches
+    /// back, while what came before a gap or a suspend keeps its own time.
+    pub fn with_air_times(mut self) -> Vec<(Arrival, Timestamp)> {
+        let mut next_start = Timestamp::MAX;
+        for (arrival, time) in self.arrivals.iter_mut().rev() {
+            *time =
+                next_start.min(*time) - SignedDuration::from_secs_f64(arrival.duration().seconds());
+            next_start = match arrival {
+                Arrival::Gap => Timestamp::MAX,
+                _ => *time,
+            };
+        }
+        self.arrivals
+    }
+
     fn is_full(&self) -> bool {
         self.audio >= MOST_WAITING || self.items >= MOST_WAITING_ITEMS
     }
 }
 
-/// What panicked.
+/// What a channel cannot go on from by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::engine) enum Fault {
-    /// A new connection mends it.
+    /// Nothing decodes any more. A new connection may mend it.
     Decoder,
-    /// Only a new feed does.
+    /// The analysis panicked. Only a new feed mends it.
     Pipeline,
 }
 
@@ -63,6 +112,7 @@ pub(in crate::engine) enum Fault {
 pub(in crate::engine) struct Heard {
     pub report: Report,
     pub now: Ticks,
+    pub lost_packets: u64,
 }
 
 /// What costs more to copy out of the pipeline than a [`Heard`], and is seldom wanted.
@@ -104,6 +154,7 @@ impl Feed {
             heard: Mutex::new(Arc::new(Heard {
                 report: pipeline.report(),
                 now: pipeline.now(),
+                lost_packets: 0,
             })),
             analyser: Mutex::new(Analyser::new(pipeline, observers)),
             past: Mutex::default(),
@@ -114,20 +165,8 @@ impl Feed {
 
     pub fn push(&self, arrival: Arrival) {
         let mut inbox = self.inbox.lock();
-        let (audio, items) = match &arrival {
-            Arrival::Packets(packets) => (length(packets), packets.len()),
-            Arrival::Samples(audio) => (audio.duration(), 1),
-            _ => (Ticks::ZERO, 1),
-        };
-        inbox.audio += audio;
-        inbox.items += items;
         inbox.first_came.get_or_insert_with(Instant::now);
-        inbox.last_came = Timestamp::now();
-        match (inbox.arrivals.last_mut(), arrival) {
-            (Some(Arrival::Packets(earlier)), Arrival::Packets(packets)) => earlier.extend(packets),
-            (Some(Arrival::Gap), Arrival::Gap) => {}
-            (_, arrival) => inbox.arrivals.push(arrival),
-        }
+        inbox.push(arrival, Timestamp::now());
     }
 
     pub fn is_full(&self) -> bool {
@@ -212,7 +251,7 @@ impl Feed {
                 self.fault.lock().get_or_insert(fault);
             }
             let events: Vec<_> = std::iter::from_fn(|| analyser.pipeline.pop_event()).collect();
-            self.publish(&analyser.pipeline, !events.is_empty());
+            self.publish(&analyser, !events.is_empty());
             events
         };
         catch_unwind(AssertUnwindSafe(guarded)).unwrap_or_else(|_| {
@@ -221,8 +260,11 @@ impl Feed {
         })
     }
 
-    fn publish(&self, pipeline: &Pipeline, has_news: bool) {
-        let (report, now) = (pipeline.report(), pipeline.now());
+    fn publish(&self, analyser: &Analyser, has_news: bool) {
+        let pipeline = &analyser.pipeline;
+        let (mut report, now) = (pipeline.report(), pipeline.now());
+        // Damage is not dead air.
+        report.silent_seconds = (report.silent_seconds - analyser.lost_seconds()).max(0.0);
         let what = |report: &Report| report.on.as_ref().map(|on| (on.start, on.kind, on.song));
         let is_wanted = self.past_is_wanted.swap(false, Ordering::Relaxed);
         let is_old = self.past.lock().copied_at + TIMELINE_EVERY <= now;
@@ -234,20 +276,19 @@ impl Feed {
             };
             *self.past.lock() = past;
         }
-        *self.heard.lock() = Arc::new(Heard { report, now });
+        *self.heard.lock() = Arc::new(Heard {
+            report,
+            now,
+            lost_packets: analyser.lost_packets,
+        });
     }
-}
-
-pub(super) fn length(packets: &[Packet]) -> Ticks {
-    packets
-        .iter()
-        .fold(Ticks::ZERO, |sum, packet| sum + packet.duration)
 }
 
 #[cfg(test)]
 pub(in crate::engine) mod tests {
     use super::*;
     use crate::channel::PipelineOptions;
+    use crate::codec::{Demuxer, Item};
     use crate::library::Library;
     use crate::rewind::{Limits, Pool};
 
@@ -277,10 +318,36 @@ pub(in crate::engine) mod tests {
         Arrival::Packets(mono.chunks(1050).map(packet).collect())
     }
 
-    pub fn panic_in_decoder(feed: &Feed) {
-        let outcome =
-            super::super::analyser::guard::<()>(&mut feed.fault.lock(), || panic!("a bad packet"));
-        assert_eq!(outcome, None);
+    /// Packets of a tenth of a second, each of which makes the decoder panic.
+    pub fn poison(count: usize) -> Arrival {
+        let packet = Packet {
+            bytes: crate::rewind::POISON.to_vec().into(),
+            duration: Ticks::of_seconds(0.1),
+        };
+        Arrival::Packets(vec![packet; count])
+    }
+
+    #[test]
+    fn a_burst_reaches_back_and_a_suspend_moves_nothing_that_came_before_it() {
+        let seconds = |count: usize| packets(&vec![0.0; count * RATE as usize]);
+        let mut batch = Batch::default();
+        let arrivals = [
+            (seconds(1), 100),
+            (seconds(10), 170),
+            (Arrival::Gap, 170),
+            (seconds(2), 171),
+            (Arrival::Title(Title::announced("")), 171),
+            (seconds(20), 171),
+        ];
+        for (arrival, second) in arrivals {
+            batch.push(arrival, Timestamp::from_second(second).unwrap());
+        }
+        let times: Vec<_> = batch
+            .with_air_times()
+            .iter()
+            .map(|(_, time)| time.as_second())
+            .collect();
+        assert_eq!(times, [99, 160, 170, 149, 151, 151]);
     }
 
     #[test]
@@ -312,15 +379,41 @@ pub(in crate::engine) mod tests {
     }
 
     #[test]
-    fn a_decoders_panic_asks_for_one_reconnect() {
+    fn a_decoders_panics_cost_their_packets_are_counted_and_are_no_dead_air() {
         let feed = feed(&Library::temporary().unwrap());
-        panic_in_decoder(&feed);
+        let talk = crate::synth::talk(1, 3.0, RATE);
+        feed.push(packets(&talk));
+        feed.push(poison(40));
+        feed.work(&mut Vec::new());
+        let (heard, lost_at) = (feed.heard(), feed.heard().now);
+        assert_eq!((heard.lost_packets, feed.take_fault()), (40, None));
+        assert!(heard.report.silent_seconds < 1.0);
+        feed.push(packets(&talk));
+        feed.work(&mut Vec::new());
+        assert!(feed.heard().now > lost_at && feed.heard().report.level_db > -60.0);
+    }
+
+    #[test]
+    fn damaged_packets_are_counted_and_seconds_of_them_ask_for_one_reconnect() {
+        let feed = feed(&Library::temporary().unwrap());
+        // A header of AAC-LC at 22,050 Hz, and then no such audio.
+        let frame = [&[0xff, 0xf1, 0x5c, 0x40, 0x05, 0x1f, 0xfc][..], &[0x55; 33]].concat();
+        let mut items = Vec::new();
+        Demuxer::default()
+            .push(&frame.repeat(300), &mut items)
+            .unwrap();
+        for item in items {
+            match item {
+                Item::Format(format) => feed.push(Arrival::Format(format)),
+                Item::Packets(packets) => feed.push(Arrival::Packets(packets)),
+                Item::Title(_) => {}
+            }
+        }
+        feed.work(&mut Vec::new());
+        assert!(feed.heard().lost_packets > 100);
         assert_eq!(
             (feed.take_fault(), feed.take_fault()),
             (Some(Fault::Decoder), None)
         );
-        feed.push(packets(&[0.0; RATE as usize]));
-        feed.work(&mut Vec::new());
-        assert_eq!(feed.heard().now.seconds(), 1.0);
     }
 }

@@ -121,16 +121,26 @@ impl Channels {
         self.bytes_of_removed + present.sum::<u64>()
     }
 
-    /// Connects a paused channel at once, and gives its name, for the stations file to follow.
+    /// Connects a paused or resting channel at once. Gives the name of a paused one, for the
+    /// stations file to follow.
     pub fn resume(&mut self, name: &str) -> Option<String> {
         let place = self.place_of(name).ok()?;
         let channel = &mut self.list[place];
-        if channel.state != ChannelState::Paused {
-            return None;
+        if !channel.state.is_monitored() {
+            self.connector.connect(channel);
         }
-        channel.entry.paused = false;
-        self.connector.connect(channel);
-        Some(channel.name().to_owned())
+        std::mem::take(&mut channel.entry.paused).then(|| channel.name().to_owned())
+    }
+
+    /// Rests these channels, each for its reason, and connects all others that were resting.
+    pub fn rest_only(&mut self, resting: &HashMap<ChannelId, &str>) {
+        for channel in &mut self.list {
+            match resting.get(&channel.id) {
+                Some(&why) => channel.disconnect(ChannelState::Resting, Some(why.to_owned())),
+                None if channel.state == ChannelState::Resting => self.connector.connect(channel),
+                None => {}
+            }
+        }
     }
 
     /// The channel keeps its connection and its history.
@@ -145,6 +155,7 @@ impl Channels {
     }
 
     /// Adds, removes, pauses and resumes to match. Channels that did not change are not disturbed.
+    /// A new or resumed one rests until [`Self::rest_only`] lets it run.
     pub fn set_entries(&mut self, entries: Vec<Entry>) {
         let key = |entry: &Entry| (entry.name.clone(), entry.is_stream());
         let mut old: HashMap<_, _> = self
@@ -165,7 +176,7 @@ impl Channels {
             }
             channel.entry = entry;
             if channel.state == ChannelState::Paused && !channel.entry.paused {
-                self.connector.connect(&mut channel);
+                channel.state = ChannelState::Resting;
             }
             self.list.push(channel);
         }
@@ -200,6 +211,12 @@ impl Channels {
         for channel in &mut self.list {
             channel.take_reading(now, &self.library);
         }
+    }
+
+    /// Leaves their work to the test.
+    #[cfg(test)]
+    pub fn stop_workers(&mut self) {
+        self.connector.workers.shut_down();
     }
 
     /// Disconnects, and returns when all that had arrived is analysed, with the last notices.

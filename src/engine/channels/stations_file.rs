@@ -6,6 +6,7 @@ use super::stations_watch::{Edit, Editor, Watch};
 use crate::config::{ConfigError, DirectorySettings, Entry, Home, Stations};
 use crate::engine::Handle;
 use crate::engine::jobs::Ticket;
+use crate::engine::memory::Memory;
 use crate::protocol::{Found, Refusal, request};
 use crate::source::{Address, Network};
 use anyhow::Result;
@@ -27,10 +28,11 @@ impl StationsFile {
         home: &Home,
         directory: &DirectorySettings,
         network: Network,
+        memory: &Memory,
         engine: &Handle,
     ) -> Result<(Self, Vec<Entry>)> {
-        let (mut watch, engine) = (Watch::new(home), engine.clone());
-        let entries = watch.load()?;
+        let (mut watch, engine) = (Watch::new(home, memory), engine.clone());
+        let entries = watch.load(false)?;
         let (edits, queue) = sync_channel(WAITING_EDITS);
         std::thread::spawn(move || watch.run(&queue, &engine));
         let file = Self {
@@ -97,6 +99,11 @@ impl StationsFile {
                 stations.rename(&request.channel, &request.to)
             })?;
             let note = format!("Renamed to {new}.");
+            editor.memory.update(|memory| {
+                if memory.set_aside.remove(&old) {
+                    memory.set_aside.insert(new.clone());
+                }
+            });
             editor.renamed = Some((old, new));
             Ok(note)
         });
@@ -136,18 +143,19 @@ impl StationsFile {
     }
 }
 
-/// Pauses every active station but `keep`. If there is none, resumes those that it paused.
+/// Pauses every active station but `keep`. While only one is active, resumes those that it paused.
 fn pause_others(editor: &mut Editor, keep: Option<&str>) -> Result<String> {
+    let set_aside = editor.memory.get().set_aside;
     let (names, pause) = Stations::edit(&editor.home, |stations| {
         let names_of = |wanted: &dyn Fn(&Entry) -> bool| -> Vec<String> {
             let entries = stations.entries().iter();
             let streams = entries.filter(|entry| entry.is_stream() && wanted(entry));
             streams.map(|entry| entry.name.clone()).collect()
         };
-        let mut names = names_of(&|entry| !entry.paused && Some(entry.name.as_str()) != keep);
-        let pause = !names.is_empty();
-        if !pause {
-            names = names_of(&|entry| entry.paused && editor.set_aside.contains(&entry.name));
+        let mut names = names_of(&|entry| entry.paused && set_aside.contains(&entry.name));
+        let pause = names.is_empty() || names_of(&|entry| !entry.paused).len() > 1;
+        if pause {
+            names = names_of(&|entry| !entry.paused && Some(entry.name.as_str()) != keep);
         }
         if names.is_empty() {
             let none = "no other station is active; resume the ones you want";
@@ -162,11 +170,17 @@ fn pause_others(editor: &mut Editor, keep: Option<&str>) -> Result<String> {
         1 => "1 other station".into(),
         count => format!("{count} other stations"),
     };
-    if pause {
-        editor.set_aside.extend(names);
-        Ok(format!("Paused {stations}. The same key resumes."))
+    editor.memory.update(|memory| {
+        if pause {
+            memory.set_aside.extend(names);
+        } else {
+            memory.set_aside.clear();
+        }
+    });
+    editor.memory.save();
+    Ok(if pause {
+        format!("Paused {stations}. The same key resumes.")
     } else {
-        editor.set_aside.clear();
-        Ok(format!("Resumed {stations}."))
-    }
+        format!("Resumed {stations}.")
+    })
 }

@@ -2,14 +2,19 @@
 //!
 //! It makes the engine's edits one at a time, and notices those that others make. After either it
 //! sends the loop the whole list, so the loop sees the file's versions in their true order.
+//!
+//! A file that has vanished or has lost all its stations is taken for an accident. The channels go
+//! on, the user is told, and the last good text is put beside the file.
 
 use super::Channels;
 use crate::config::{Entry, Home, Stations};
 use crate::engine::Handle;
 use crate::engine::handle::Input;
 use crate::engine::jobs::Ticket;
-use anyhow::{Result, anyhow};
-use std::collections::HashSet;
+use crate::engine::memory::Memory;
+use anyhow::{Result, anyhow, bail};
+use std::io::{self, Write};
+use std::path::Path;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, SystemTime};
 
@@ -27,8 +32,7 @@ pub(super) struct Editor {
     pub home: Home,
     /// The old name and the new, if the edit renamed a station.
     pub renamed: Option<(String, String)>,
-    /// The stations that "pause the others" paused.
-    pub set_aside: HashSet<String>,
+    pub memory: Memory,
 }
 
 /// The stations file as it is now.
@@ -62,25 +66,45 @@ pub(super) struct Watch {
     loaded: Stamp,
     /// At the last look.
     seen: Stamp,
+    /// The file as it last was when it could be used, and how many stations that held.
+    last_good: (Vec<u8>, usize),
 }
 
 impl Watch {
-    pub fn new(home: &Home) -> Self {
+    pub fn new(home: &Home, memory: &Memory) -> Self {
         let editor = Editor {
             home: home.clone(),
             renamed: None,
-            set_aside: HashSet::new(),
+            memory: memory.clone(),
         };
         Self {
             editor,
             loaded: None,
             seen: None,
+            last_good: (Vec::new(), 0),
         }
     }
 
-    pub fn load(&mut self) -> Result<Vec<Entry>> {
+    /// `is_asked` says that a command of the user's has changed the file.
+    pub fn load(&mut self, is_asked: bool) -> Result<Vec<Entry>> {
         self.loaded = self.stamp();
-        Ok(Stations::load(&self.editor.home)?)
+        let path = self.editor.home.stations();
+        let entries = Stations::load(&self.editor.home)?;
+        let (text, count) = &self.last_good;
+        let last_was_removed = is_asked && *count == 1 && self.loaded.is_some();
+        if entries.is_empty() && *count > 0 && !last_was_removed {
+            let copy = path.with_extension("toml.last");
+            let advice = match write_privately(&copy, text) {
+                Ok(()) => format!("to keep them, move {} into its place", copy.display()),
+                Err(_) => "to keep them, put the file back".to_owned(),
+            };
+            bail!(
+                "{} is gone or has no stations. Those that it had are monitored until the engine stops; {advice}",
+                path.display()
+            );
+        }
+        self.last_good = (std::fs::read(path).unwrap_or_default(), entries.len());
+        Ok(entries)
     }
 
     /// Returns when the engine has gone.
@@ -99,7 +123,9 @@ impl Watch {
                 Err(RecvTimeoutError::Disconnected) => return,
             };
             engine.send_blocking(Input::Stations(StationsUpdate {
-                entries: self.load().map_err(|error| format!("{error:#}")),
+                entries: self
+                    .load(waiting.is_some())
+                    .map_err(|error| format!("{error:#}")),
                 renamed: self.editor.renamed.take(),
                 waiting,
             }));
@@ -117,4 +143,12 @@ impl Watch {
         let file = std::fs::metadata(self.editor.home.stations()).ok()?;
         Some((file.modified().ok()?, file.len()))
     }
+}
+
+/// Addresses hold passwords, and a temporary file is readable by its owner alone.
+fn write_privately(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
+    file.write_all(bytes)?;
+    file.persist(path)?;
+    Ok(())
 }

@@ -8,7 +8,7 @@ use crate::engine::handle::{Handle, Input};
 use crate::engine::jobs::{Background, Ticket};
 use crate::library::Library;
 use crate::model::Ticks;
-use crate::protocol::{ChannelState, Event, EventKind, Refusal};
+use crate::protocol::{Event, EventKind, Refusal};
 use crate::rewind::{self, Tags};
 use anyhow::{Context, Result, bail};
 use std::fs;
@@ -240,6 +240,6 @@ impl Saves {
 
 fn has_ended(airing: &Airing, channels: &Channels) -> bool {
     let channel = channels.get(airing.id);
-    let is_active = channel.is_some_and(|channel| channel.state != ChannelState::Paused);
+    let is_active = channel.is_some_and(|channel| channel.state.is_monitored());
     !is_active || airing.feed.heard().now > airing.segment.end + SETTLED
 }

@@ -57,6 +57,7 @@ impl Made {
             end: part.end,
             hook: part.hook,
             title: None,
+            aired: None,
         };
         let view = SummaryView {
             title,
@@ -174,6 +175,7 @@ pub(super) fn digest(title: String, songs: &[Airing], progress: &Progress) -> Re
             end,
             hook: true,
             title: Some(song.title()),
+            aired: song.segment.started,
         });
     }
     let view = SummaryView {

@@ -4,20 +4,20 @@
 //! decision waits until the last moment, when the cut has had the longest time to settle.
 
 use super::jump::{self, Candidate, Visit};
-use crate::model::{Kind, SongId, Ticks};
+use crate::model::{Kind, Rating, SongId, Ticks};
 use std::collections::VecDeque;
 use std::ops::Range;
 
 /// How far behind live playback runs while following. A spot takes longest to tell.
 pub(super) const DELAY_SECONDS: f64 = 12.0;
 /// A break this near the playhead is acted on.
-const HORIZON: Ticks = Ticks::of_seconds(2.0);
+pub(super) const HORIZON: Ticks = Ticks::of_seconds(2.0);
 /// Cuts are good to about a second, and the last second of a song is missed less than talk is minded.
 pub(super) const MARGIN: Ticks = Ticks::of_seconds(1.0);
 /// A station's name or a pause between songs is shorter, and not worth a move.
 const SHORTEST_BREAK: Ticks = Ticks::of_seconds(5.0);
 /// Music that has run for less may yet turn out to be a jingle or a bed for talk.
-const SETTLED_SECONDS: f64 = 10.0;
+pub(super) const SETTLED_SECONDS: f64 = 10.0;
 /// The least that is heard of a channel before leaving it again.
 const DWELL: Ticks = Ticks::of_seconds(3.0);
 const REMEMBERED_SONGS: usize = 16;
@@ -27,11 +27,14 @@ pub(super) enum Reason {
     Break(Kind),
     Disliked,
     Offline,
+    /// The user's own station has a song again.
+    HomeIsBack,
 }
 
 /// Part of the playing channel's timeline, with what is wrong with it.
-pub(super) struct Stretch {
+pub(super) struct Piece {
     pub range: Range<Ticks>,
+    pub song: Option<SongId>,
     pub unwanted: Option<Reason>,
 }
 
@@ -59,17 +62,21 @@ impl Follow {
     }
 
     pub fn hearing(&mut self, song: SongId) {
-        if !self.recent.contains(&song) {
-            self.recent.push_front(song);
-            self.recent.truncate(REMEMBERED_SONGS);
-        }
+        self.recent.retain(|&other| other != song);
+        self.recent.push_front(song);
+        self.recent.truncate(REMEMBERED_SONGS);
+    }
+
+    /// Whether it is one of the last two, so that going to it would be a repeat.
+    pub fn has_just_heard(&self, song: SongId) -> bool {
+        self.recent.iter().take(2).any(|&heard| heard == song)
     }
 
     /// Where to leave, if that is now or very soon. `end` is where a channel that is not live runs out.
     pub fn exit(
         &self,
         playhead: Ticks,
-        timeline: &[Stretch],
+        timeline: &[Piece],
         end: Option<Ticks>,
     ) -> Option<(Ticks, Reason)> {
         let runs = timeline.chunk_by(|a, b| a.unwanted.is_some() == b.unwanted.is_some());
@@ -118,35 +125,34 @@ impl Follow {
     }
 }
 
-/// Why a listener would not want to hear something.
-pub(super) fn objection(kind: Kind, disliked: bool) -> Option<Reason> {
-    match kind {
-        Kind::Music => disliked.then_some(Reason::Disliked),
-        other => Some(Reason::Break(other)),
+/// Why a listener would not want to hear something. Their rating outranks any guess at its kind.
+pub(super) fn objection(kind: Kind, rating: Option<Rating>) -> Option<Reason> {
+    match (kind, rating) {
+        (_, Some(Rating::Liked)) | (Kind::Music, None) => None,
+        (Kind::Music, Some(Rating::Disliked)) => Some(Reason::Disliked),
+        (other, _) => Some(Reason::Break(other)),
     }
 }
 
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
     use super::super::jump::tests::candidate;
     use super::*;
-    use crate::engine::channels::feed::tests::{RATE, feed, packets};
-    use crate::library::Library;
-    use crate::synth::{self, Song, Style};
     use Kind::{Music, Silence, Spot, Talk};
 
-    fn at(seconds: f64) -> Ticks {
+    pub fn at(seconds: f64) -> Ticks {
         Ticks::of_seconds(seconds)
     }
 
     /// Each part with the second at which it ends.
-    fn timeline(parts: &[(Kind, f64)]) -> Vec<Stretch> {
+    pub fn timeline(parts: &[(Kind, f64)]) -> Vec<Piece> {
         let mut start = Ticks::ZERO;
-        let stretch = |&(kind, end): &(Kind, f64)| Stretch {
+        let piece = |&(kind, end): &(Kind, f64)| Piece {
             range: std::mem::replace(&mut start, at(end))..at(end),
-            unwanted: objection(kind, false),
+            song: None,
+            unwanted: objection(kind, None),
         };
-        parts.iter().map(stretch).collect()
+        parts.iter().map(piece).collect()
     }
 
     fn exit(follow: &Follow, playhead: f64, parts: &[(Kind, f64)]) -> Option<f64> {
@@ -210,6 +216,12 @@ mod tests {
     }
 
     #[test]
+    fn what_the_user_likes_is_never_left_whatever_it_is_taken_for() {
+        assert_eq!(objection(Spot, Some(Rating::Liked)), None);
+        assert_eq!(objection(Spot, None), Some(Reason::Break(Spot)));
+    }
+
+    #[test]
     fn an_offline_channel_is_played_to_its_end_first() {
         let exit = |playhead| {
             Follow::default().exit(at(playhead), &timeline(&[(Music, 50.0)]), Some(at(50.0)))
@@ -239,39 +251,5 @@ mod tests {
         );
         assert_eq!(go(&[young, candidate(2, 0.8)]), Some((2, false)));
         assert_eq!(go(&[young]), None);
-    }
-
-    /// An untitled station goes through the real pipeline, and a listener comes back for each song.
-    #[test]
-    fn under_a_second_of_each_talk_break_is_let_through() {
-        const SONG: f64 = 45.0;
-        const BREAK: f64 = 20.0;
-        let feed = feed(&Library::temporary().unwrap());
-        let (follow, mut exits) = (Follow::default(), Vec::new());
-        for (seed, style) in (0..).zip(Style::ALL) {
-            let mut audio = Song::new(seed, style).lasting(SONG).render(RATE);
-            audio.extend(synth::talk(seed, BREAK, RATE));
-            let (began, mut left_at) = (feed.heard().now, None);
-            for chunk in audio.chunks(RATE as usize / 4) {
-                feed.push(packets(chunk));
-                feed.work(&mut Vec::new());
-                let playhead = feed.heard().now - at(DELAY_SECONDS);
-                let stretch = |on: crate::channel::Segment| Stretch {
-                    range: on.start..on.end,
-                    unwanted: objection(on.kind, false),
-                };
-                let timeline: Vec<_> = feed.timeline().into_iter().map(stretch).collect();
-                if playhead >= began + at(SETTLED_SECONDS) && left_at.is_none() {
-                    left_at = follow
-                        .exit(playhead, &timeline, None)
-                        .map(|(exit, _)| exit.max(playhead) - began);
-                }
-            }
-            exits.push(left_at.map_or(BREAK, |left| left.seconds() - SONG));
-        }
-        let mean = |part: fn(&f64) -> f64| exits.iter().map(part).sum::<f64>() / exits.len() as f64;
-        let (talk_heard, music_lost) = (mean(|late| late.max(0.0)), mean(|late| (-late).max(0.0)));
-        println!("per break: {talk_heard:.2} s of talk heard, {music_lost:.2} s of music lost");
-        assert!(talk_heard < 1.0 && music_lost < 4.0, "{exits:?}");
     }
 }

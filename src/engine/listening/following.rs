@@ -1,14 +1,20 @@
-//! Carries out follow mode on the real channels. [`Follow`] decides; this plans each move with the
+//! Carries out follow mode on the real channels.
+//!
+//! [`Follow`] says when to leave and [`homing`] where a station can be taken up again. At a break,
+//! the first choice is the user's own station, further on in its buffer. Failing that another
+//! station fills the break, and playback comes home afterwards. Each move is planned with the
 //! player just ahead of time, so that it falls on the exact place.
 
-use super::follow::{self, Follow, Reason, Stretch};
+use super::follow::{self, Follow, Piece, Reason};
+use super::homing;
 use super::jump::Departure;
 use super::ranking::{Ranking, song_start};
-use super::tuner::{Tuner, cue};
+use super::tuner::{Place, Tuner, cue};
 use crate::engine::channels::Channel;
 use crate::model::{Kind, Ticks};
 use crate::playback::Start;
 use crate::protocol::{ChannelId, ChannelState, Event, EventKind};
+use std::ops::Range;
 
 /// How far behind live playback runs when not following.
 const USUAL_DELAY_SECONDS: f64 = 6.0;
@@ -17,9 +23,18 @@ const LOOK_BACK: Ticks = Ticks::of_seconds(60.0);
 
 /// A move that the player will make by itself when it gets there.
 struct Plan {
-    from: Departure,
+    from: ChannelId,
+    at: Ticks,
     to: ChannelId,
+    start: Start,
     reason: Reason,
+}
+
+/// The user's station, while another fills its break.
+#[derive(Clone, Copy)]
+struct Away {
+    home: ChannelId,
+    left_at: Ticks,
 }
 
 #[derive(Default)]
@@ -27,17 +42,30 @@ pub(super) struct Following {
     pub on: bool,
     pub rules: Follow,
     plan: Option<Plan>,
+    away: Option<Away>,
 }
 
 impl Following {
     pub fn set(&mut self, on: bool, tuner: &Tuner) {
         self.on = on;
         self.rules.release();
-        tuner.player.set_delay(if on {
-            follow::DELAY_SECONDS
+        if on {
+            tuner.player.set_delay(follow::DELAY_SECONDS);
         } else {
-            USUAL_DELAY_SECONDS
-        });
+            tuner.player.set_delay(USUAL_DELAY_SECONDS);
+            self.away = None;
+        }
+    }
+
+    /// The channel that it will return to.
+    pub fn home(&self) -> Option<ChannelId> {
+        self.away.map(|away| away.home)
+    }
+
+    /// The user chose a channel, which is their station from now on.
+    pub fn tuned(&mut self, at: Ticks) {
+        self.away = None;
+        self.arrived(at);
     }
 
     /// Playback is somewhere new, by a move to a channel or to live.
@@ -57,85 +85,159 @@ impl Following {
         if !self.on && self.plan.is_none() {
             return None;
         }
-        let exit = self.exit(tuner, ranking);
         let Some(plan) = self.plan.take() else {
-            self.plan = exit.and_then(|(at, reason)| self.plan(at, reason, tuner, ranking));
+            let (playhead, at, reason) = self.exit(tuner, ranking)?;
+            self.plan = self.plan(&playhead, at, reason, tuner, ranking);
             return None;
         };
-        if exit.is_none() {
+        // The player switches a moment early, so a plan that is no longer wanted may be done.
+        if self.exit(tuner, ranking).is_none() {
             tuner.player.cancel_switch();
         }
         if tuner.player.status().switch_planned {
             self.plan = Some(plan);
             return None;
         }
-        if tuner.playing(ranking.channels)?.id != plan.to {
+        let playhead = tuner.playhead(ranking.channels)?;
+        let has_skipped =
+            matches!(plan.start, Start::At(start) if playhead.at + follow::MARGIN >= start);
+        if playhead.channel.id != plan.to || (plan.from == plan.to && !has_skipped) {
             return None;
         }
-        self.arrived(tuner.position());
-        Some((plan.from, event(&plan, ranking)))
+        let event = self.event(&plan, ranking);
+        self.moved(&plan, playhead.at, ranking);
+        let departure = Departure {
+            channel: plan.from,
+            at: Some(plan.at),
+        };
+        Some((departure, event))
     }
 
-    fn exit(&self, tuner: &Tuner, ranking: Ranking) -> Option<(Ticks, Reason)> {
+    fn moved(&mut self, plan: &Plan, at: Ticks, ranking: Ranking) {
+        self.arrived(at);
+        let has_home = |away: &Away| ranking.channels.get(away.home).is_some();
+        let away = self.away.filter(has_home).unwrap_or(Away {
+            home: plan.from,
+            left_at: plan.at,
+        });
+        self.away = (away.home != plan.to).then_some(away);
+    }
+
+    /// Where to leave the playing channel, if that is now or very soon.
+    fn exit<'a>(&self, tuner: &Tuner, ranking: Ranking<'a>) -> Option<(Place<'a>, Ticks, Reason)> {
         let status = tuner.player.status();
         if !self.on || status.paused || status.clip.is_some() {
             return None;
         }
         let playhead = tuner.playhead(ranking.channels)?;
-        let feed = playhead.channel.feed.as_ref()?;
-        let ahead: Vec<_> = feed
-            .timeline()
-            .iter()
-            .filter(|segment| segment.end + LOOK_BACK > playhead.at)
-            .map(|segment| Stretch {
-                range: segment.start..segment.end,
-                unwanted: ranking.objection(segment),
-            })
-            .collect();
-        let ended = matches!(
-            playhead.channel.state,
-            ChannelState::Offline | ChannelState::Paused
-        );
-        let end = ended.then(|| feed.buffer.range().end);
-        self.rules.exit(playhead.at, &ahead, end)
+        let (channel, now) = (playhead.channel, playhead.at);
+        let timeline = pieces(channel, now - LOOK_BACK, ranking);
+        let end = match (channel.state, &channel.feed) {
+            (ChannelState::Live | ChannelState::Connecting, _) | (_, None) => None,
+            (_, Some(feed)) => Some(feed.buffer.range().end),
+        };
+        let (at, reason) = self.rules.exit(now, &timeline, end).or_else(|| {
+            let (home, song) = self.song_at_home(ranking)?;
+            let at = homing::time_to_return(now, &timeline, song, &playable(home)?)?;
+            Some((at, Reason::HomeIsBack))
+        })?;
+        Some((playhead, at.max(now), reason))
     }
 
-    fn plan(&self, at: Ticks, reason: Reason, tuner: &Tuner, ranking: Ranking) -> Option<Plan> {
-        let playhead = tuner.playhead(ranking.channels)?;
-        let candidates = ranking.candidates(tuner.sound_to_match(Some(&playhead)).as_ref());
-        let leaving = ranking.visit(&playhead);
-        let (to, is_new) = self.rules.destination(&candidates, leaving)?;
-        let channel = ranking.channels.get(to.channel)?;
-        let start = if is_new {
-            song_start(channel)
-        } else {
-            Start::Live
+    fn song_at_home<'a>(&self, ranking: Ranking<'a>) -> Option<(&'a Channel, Ticks)> {
+        let away = self.away?;
+        let home = ranking.channels.get(away.home)?;
+        Some((home, self.next_song(home, away.left_at, ranking)?))
+    }
+
+    fn next_song(&self, channel: &Channel, after: Ticks, ranking: Ranking) -> Option<Ticks> {
+        let timeline = pieces(channel, after, ranking);
+        homing::next_song(&timeline, after, &playable(channel)?, |song| {
+            self.rules.has_just_heard(song)
+        })
+    }
+
+    fn plan(
+        &self,
+        playhead: &Place,
+        at: Ticks,
+        reason: Reason,
+        tuner: &Tuner,
+        ranking: Ranking,
+    ) -> Option<Plan> {
+        let here = playhead.channel;
+        let further_on = || Some((here, self.next_song(here, at, ranking)?));
+        let (to, start) = match self.song_at_home(ranking).or_else(further_on) {
+            Some((channel, song)) => (channel, Start::At(song)),
+            None => self.filler(playhead, tuner, ranking)?,
         };
-        tuner.player.switch_at(at, cue(channel, start).ok()?);
-        let from = Departure {
-            channel: playhead.channel.id,
-            at: Some(at.max(playhead.at)),
-        };
+        tuner.player.switch_at(at, cue(to, start).ok()?);
         Some(Plan {
-            from,
-            to: to.channel,
+            from: here.id,
+            at,
+            to: to.id,
+            start,
             reason,
         })
     }
+
+    fn filler<'a>(
+        &self,
+        playhead: &Place,
+        tuner: &Tuner,
+        ranking: Ranking<'a>,
+    ) -> Option<(&'a Channel, Start)> {
+        let candidates = ranking.candidates(tuner.sound_to_match(Some(playhead)).as_ref());
+        let (to, is_new) = self
+            .rules
+            .destination(&candidates, ranking.visit(playhead))?;
+        let channel = ranking.channels.get(to.channel)?;
+        Some((
+            channel,
+            if is_new {
+                song_start(channel)
+            } else {
+                Start::Live
+            },
+        ))
+    }
+
+    fn event(&self, plan: &Plan, ranking: Ranking) -> Event {
+        let name = |id| ranking.channels.get(id).map(Channel::name);
+        let left = name(plan.from).unwrap_or("the last channel");
+        let message = match (plan.reason, plan.start) {
+            (_, Start::At(song)) if plan.from == plan.to => {
+                let skipped = crate::text::clock((song - plan.at).seconds());
+                format!("skipped {skipped} to the next song")
+            }
+            (Reason::HomeIsBack, _) => "came back after the break".into(),
+            _ if self.home() == Some(plan.to) => "came back after the break".into(),
+            (Reason::Break(Kind::Spot), _) => format!("moved here as {left} turned to a spot"),
+            (Reason::Break(Kind::Gap) | Reason::Offline, _) => {
+                format!("moved here as {left} went offline")
+            }
+            (Reason::Break(kind), _) => format!("moved here as {left} turned to {kind}"),
+            (Reason::Disliked, _) => format!("moved here as {left} played a song that you dislike"),
+        };
+        Event::now(EventKind::Follow, name(plan.to), message)
+    }
 }
 
-fn event(plan: &Plan, ranking: Ranking) -> Event {
-    let why = match plan.reason {
-        Reason::Break(Kind::Spot) => "turned to a spot".into(),
-        Reason::Break(Kind::Gap) | Reason::Offline => "went offline".into(),
-        Reason::Break(kind) => format!("turned to {kind}"),
-        Reason::Disliked => "played a song that you dislike".to_owned(),
-    };
-    let name = |id| ranking.channels.get(id).map(Channel::name);
-    let left = name(plan.from.channel).unwrap_or("the last channel");
-    Event::now(
-        EventKind::Follow,
-        name(plan.to),
-        format!("moved here as {left} {why}"),
-    )
+/// The channel's timeline from `from` on.
+fn pieces(channel: &Channel, from: Ticks, ranking: Ranking) -> Vec<Piece> {
+    let timeline = channel.timeline().into_iter();
+    timeline
+        .filter(|segment| segment.end > from)
+        .map(|segment| Piece {
+            range: segment.start..segment.end,
+            song: segment.song.map(|song| ranking.library.resolve(song)),
+            unwanted: ranking.objection(&segment),
+        })
+        .collect()
+}
+
+/// From the oldest audio to live.
+fn playable(channel: &Channel) -> Option<Range<Ticks>> {
+    let buffer = &channel.feed.as_ref()?.buffer;
+    Some(buffer.earliest()..buffer.live(Ticks::of_seconds(follow::DELAY_SECONDS)))
 }

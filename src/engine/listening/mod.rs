@@ -7,15 +7,21 @@
 mod attention;
 mod follow;
 mod following;
+mod habits;
+mod homing;
 mod jump;
 mod ranking;
+#[cfg(test)]
+mod tests;
 mod tuner;
 
 pub(super) use tuner::{Place, Tuner};
 
 use super::Store;
-use super::channels::{Airing, Channels, Subject};
+use super::allowance::Demand;
+use super::channels::{Airing, Channel, Channels, Subject};
 use super::events::Events;
+use super::memory::Memory;
 use crate::analysis::likeness::Sound;
 use crate::config::PlaybackSettings;
 use crate::library::Library;
@@ -26,6 +32,7 @@ use crate::sound::OutputChoice;
 use anyhow::{Context, Result, bail};
 use attention::Attention;
 use following::Following;
+use habits::Habits;
 use jump::{Candidate, Departure, Jumps, Search};
 use ranking::{Ranking, song_start};
 use std::time::Instant;
@@ -42,6 +49,7 @@ pub(super) struct Listening {
     jumps: Jumps<Sound>,
     following: Following,
     attention: Attention,
+    habits: Habits,
 }
 
 /// A rating that the library has taken, and has yet to save.
@@ -52,16 +60,70 @@ pub(super) struct Rated {
 }
 
 impl Listening {
-    pub fn new(settings: &PlaybackSettings, store: &Store, beside_listener: bool) -> Self {
+    pub fn new(
+        settings: &PlaybackSettings,
+        store: &Store,
+        memory: &Memory,
+        beside_listener: bool,
+    ) -> Self {
         let (tuner, mut following) = (Tuner::new(settings, beside_listener), Following::default());
-        following.set(settings.follow, &tuner);
+        let habits = Habits::new(settings, memory);
+        tuner.player.set_volume(habits.now.volume);
+        following.set(habits.now.follow, &tuner);
         Self {
             tuner,
             library: store.library.clone(),
             jumps: Jumps::new(),
             following,
             attention: Attention::default(),
+            habits,
         }
+    }
+
+    /// What "play" means while nothing plays: the station that the user chose last, in this run or
+    /// an earlier one, or else the first that is not paused.
+    pub fn station_to_start(&self, channels: &Channels) -> Option<String> {
+        let status = self.tuner.player.status();
+        if status.channel.is_some() || status.clip.is_some() {
+            return None;
+        }
+        let is_station = |channel: &&Channel| channel.entry.is_stream() && !channel.entry.paused;
+        let station = self.habits.last_station(channels);
+        Some(
+            station
+                .or_else(|| channels.iter().find(is_station))?
+                .name()
+                .to_owned(),
+        )
+    }
+
+    /// As the engine starts: plays what was playing when it stopped, unless that is paused or gone.
+    pub fn play_on(&mut self, channels: &mut Channels, events: &mut Events) {
+        if let Some(channel) = self.habits.last_station(channels)
+            && self.habits.now.is_playing
+            && !channel.entry.paused
+        {
+            let (id, name) = (channel.id, channel.name().to_owned());
+            channels.resume(&name);
+            self.tune(id, Start::Live, channels, events).ok();
+        }
+    }
+
+    pub fn demand(&self, has_screen: bool, channels: &Channels) -> Demand {
+        let playing = self.tuner.playing(channels).map(|channel| channel.id);
+        Demand {
+            played: [playing, self.following.home()],
+            sound: self.tuner.last_sound,
+            is_attended: has_screen || (playing.is_some() && !self.tuner.player.status().paused),
+        }
+    }
+
+    /// Notes what the next run should start with.
+    pub fn remember(&mut self, channels: &Channels) {
+        let home = self.following.home().and_then(|home| channels.get(home));
+        let station = home.or_else(|| self.tuner.playing(channels));
+        let status = self.tuner.player.status();
+        self.habits.note(station, &status, self.following.on);
     }
 
     pub fn is_following(&self) -> bool {
@@ -268,6 +330,7 @@ impl Listening {
 
     pub fn round(&mut self, channels: &Channels, now: Instant) {
         let status = self.tuner.player.status();
+        self.remember(channels);
         self.attention.mark_own_playback(&status, channels, now);
         let playhead = self.tuner.playhead(channels);
         let Some(playhead) = playhead.filter(|playhead| !playhead.channel.monitors_us) else {
@@ -312,7 +375,7 @@ impl Listening {
     ) -> Result<()> {
         let channel = channels.get(id).context("that channel was removed")?;
         self.tuner.player.play(cue(channel, start)?);
-        self.following.arrived(self.tuner.position());
+        self.following.tuned(self.tuner.position());
         self.jumps.end_search();
         events.emit(Event::now(EventKind::Play, Some(channel.name()), "playing"));
         Ok(())

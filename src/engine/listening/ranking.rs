@@ -5,9 +5,9 @@ use super::jump::{Candidate, Visit};
 use super::tuner::Place;
 use crate::analysis::likeness::Sound;
 use crate::channel::Segment;
-use crate::engine::channels::{Channel, Channels};
+use crate::engine::channels::{Channel, Channels, rating};
 use crate::library::Library;
-use crate::model::{Kind, Rating};
+use crate::model::Kind;
 use crate::playback::Start;
 use crate::protocol::ChannelId;
 
@@ -56,8 +56,7 @@ impl Ranking<'_> {
     }
 
     pub fn objection(self, segment: &Segment) -> Option<Reason> {
-        let rating = crate::engine::channels::rating(self.library, segment.song);
-        follow::objection(segment.kind, rating == Some(Rating::Disliked))
+        follow::objection(segment.kind, rating(self.library, segment.song))
     }
 }
 

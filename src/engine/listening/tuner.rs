@@ -8,7 +8,7 @@ use crate::model::{Kind, SongId, Ticks};
 use crate::playback::{Clip, Cue, Player, Start};
 use crate::protocol::{ChannelId, Refusal, Target};
 use crate::sound::OutputChoice;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 pub(super) const NOTHING_PLAYS: &str = "nothing is playing; play a channel first";
 
@@ -69,10 +69,8 @@ impl Tuner {
             config::OutputChoice::Default => OutputChoice::Default,
             config::OutputChoice::Named(name) => OutputChoice::Named(name.clone()),
         };
-        let player = Player::new(output.clone());
-        player.set_volume(settings.volume);
         Self {
-            player,
+            player: Player::new(output.clone()),
             output,
             clip_title: String::new(),
             last_sound: None,
@@ -96,6 +94,22 @@ impl Tuner {
 
     pub fn toggle_pause(&self) -> String {
         self.player.set_paused(!self.player.status().paused);
+        String::new()
+    }
+
+    pub fn set_paused(&self, paused: bool) -> Result<String> {
+        let status = self.player.status();
+        ensure!(
+            status.channel.is_some() || status.clip.is_some(),
+            NOTHING_PLAYS
+        );
+        self.player.set_paused(paused);
+        Ok(if paused { "Paused." } else { "Playing on." }.into())
+    }
+
+    pub fn set_volume(&self, percent: u8) -> String {
+        self.player.set_volume(percent);
+        self.player.set_muted(false);
         String::new()
     }
 

@@ -14,7 +14,7 @@ use super::channels::{Channel, Channels};
 use crate::config::{AlertSettings, Origin};
 use crate::library::Library;
 use crate::model::SongId;
-use crate::protocol::{Alert, ChannelId, ChannelState, Event, EventKind};
+use crate::protocol::{Alert, ChannelId, Event, EventKind};
 use crate::text::Words;
 use alerts::{Alerts, Change, Key, Reading, Thresholds, Wanted};
 use anyhow::{Context, Result};
@@ -83,7 +83,7 @@ impl Monitoring {
     pub fn observe(&mut self, seconds: f64, channels: &Channels) -> Vec<Event> {
         let readings: Vec<_> = channels
             .iter()
-            .filter(|channel| channel.state != ChannelState::Paused)
+            .filter(|channel| channel.state.is_monitored())
             .map(|channel| self.reading(channel))
             .collect();
         let changes = self.alerts.observe(seconds, &readings).into_iter();

@@ -18,6 +18,8 @@ pub(in crate::engine) enum Problem {
     Saving,
     Lag,
     StationsFile,
+    Descriptors,
+    Budget,
 }
 
 impl Problem {
@@ -26,6 +28,8 @@ impl Problem {
             Self::Saving => "the library is being saved again",
             Self::Lag => "the analysis has caught up",
             Self::StationsFile => "the stations file is in order again",
+            Self::Descriptors => "every station is monitored again",
+            Self::Budget => "a new day's data budget has begun",
         }
     }
 }

@@ -25,6 +25,7 @@ pub(super) struct Overview<'a> {
     pub library: &'a Library,
     /// How many `listen` commands are connected.
     pub listeners: usize,
+    pub data: Option<DataUse>,
 }
 
 impl Overview<'_> {
@@ -32,6 +33,14 @@ impl Overview<'_> {
         let rows = self.rows(self.current(None).as_ref());
         let channels = self.channels.iter();
         channels.map(|channel| rows.row(channel)).collect()
+    }
+
+    pub fn now_playing(&self) -> NowPlaying {
+        let playhead = self.listening.tuner.playhead(self.channels);
+        NowPlaying {
+            playback: self.playback(),
+            song: playhead.and_then(|place| self.current_song(place)),
+        }
     }
 
     /// The row that a view has selected.
@@ -137,12 +146,13 @@ impl Overview<'_> {
                 ChannelState::Offline => 1,
                 ChannelState::Connecting => 2,
                 ChannelState::Live => 3,
-                ChannelState::Paused => 4,
+                ChannelState::Resting => 4,
+                ChannelState::Paused => 5,
             }),
         }
     }
 
-    fn totals(&self) -> Totals {
+    pub fn totals(&self) -> Totals {
         let channels = self.channels;
         let count = |state| {
             channels
@@ -155,6 +165,8 @@ impl Overview<'_> {
             live: count(ChannelState::Live),
             offline: count(ChannelState::Offline),
             paused: count(ChannelState::Paused),
+            resting: count(ChannelState::Resting),
+            data: self.data,
             alerts: self.monitoring.raised().len(),
             songs: self.library.song_count(),
             bits_per_second: channels.iter().map(Channel::bits_per_second).sum(),

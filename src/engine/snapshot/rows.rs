@@ -51,6 +51,8 @@ impl Rows<'_> {
             lag_seconds: feed.map_or(0.0, |feed| feed.lag().as_secs_f64()),
             bytes: channel.traffic.bytes(),
             bits_per_second: channel.bits_per_second(),
+            damaged_packets: feed.map_or(0, |feed| feed.heard().lost_packets),
+            playback_faults: feed.map_or(0, |feed| feed.buffer.playback_faults()),
             reconnects: channel.connections.saturating_sub(1),
         }
     }

@@ -9,6 +9,8 @@ use crate::protocol::{
 use crate::tui::LISTEN_COMMAND;
 use crate::tui::keys::{Action, View};
 
+const NO_SOUND: &str = "No sound";
+
 impl App {
     pub fn receive(&mut self, message: Message) {
         match message {
@@ -34,8 +36,13 @@ impl App {
             let why = why.replace(LISTEN_COMMAND, &self.circumstances.listen_command);
             self.say(
                 Tone::Lasting,
-                format!("No sound: {why}. Everything else works."),
+                format!("{NO_SOUND}: {why}. Everything else works."),
             );
+        }
+        if self.told_of_no_sound && snapshot.playback.output == Output::Device {
+            self.told_of_no_sound = false;
+            self.notice
+                .take_if(|notice| notice.text.starts_with(NO_SOUND));
         }
         self.link.snapshot = snapshot;
         self.link.connected = true;

@@ -52,16 +52,28 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, view: View, totals: &Totals, de
     canvas.right(area, figures(totals, demo, area.width), theme.faint);
 }
 
-/// As many as fit, the rate and the total before all others.
+/// As many as fit, the rate and the total before all others. Under a budget the total leads.
 fn figures(totals: &Totals, demo: bool, width: u16) -> String {
     let some = |count: usize, state: &str| (count > 0).then(|| format!("{count} {state}"));
+    let (rate_rank, amount) = match totals.data {
+        Some(data) => (
+            1,
+            format!(
+                "{} of {}",
+                words::bytes(data.spent),
+                words::bytes(data.limit)
+            ),
+        ),
+        None => (0, words::bytes(totals.bytes)),
+    };
     let by_importance = [
         (5, demo.then(|| "demo".to_owned())),
         (2, Some(format!("{} live", totals.live))),
         (3, some(totals.offline, "offline")),
+        (4, some(totals.resting, "resting")),
         (6, some(totals.paused, "paused")),
-        (0, Some(words::bit_rate(totals.bits_per_second))),
-        (1, Some(words::bytes(totals.bytes))),
+        (rate_rank, Some(words::bit_rate(totals.bits_per_second))),
+        (1 - rate_rank, Some(amount)),
         (4, Some(words::count(totals.songs, "song"))),
     ];
     let line = |kept: usize| {

@@ -26,6 +26,33 @@ fn a_watched_song_is_one_key_away() {
 }
 
 #[test]
+fn the_word_of_no_sound_goes_when_the_sound_is_back() {
+    let mut session = varied();
+    for _ in 0..2 {
+        session.engine.playback.output = Output::Unavailable("it was unplugged".into());
+        session.exchange().shows("No sound: it was unplugged");
+        session.engine.playback.output = Output::Device;
+        session.exchange().lacks("No sound");
+    }
+}
+
+#[test]
+fn a_budget_shows_what_is_spent_and_who_rests() {
+    let mut session = varied();
+    session.engine.data = Some(crate::protocol::DataUse {
+        spent: 640_000_000,
+        limit: 2_000_000_000,
+    });
+    let row = &mut session.engine.channels[1];
+    row.state = crate::protocol::ChannelState::Resting;
+    row.error = Some("to keep to the data budget".into());
+    session
+        .exchange()
+        .shows("640 MB of 2.0 GB")
+        .shows("resting: to keep to");
+}
+
+#[test]
 fn a_missing_sound_device_is_said_once() {
     let mut session = varied();
     session.engine.playback.output =

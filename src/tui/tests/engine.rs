@@ -12,6 +12,7 @@ pub struct Engine {
     pub playback: Playback,
     pub alerts: Vec<ActiveAlert>,
     pub problems: Vec<String>,
+    pub data: Option<DataUse>,
     pub directory: Result<Vec<Found>, String>,
     /// Every command is refused with this, if it is set.
     pub refusal: Option<String>,
@@ -37,6 +38,7 @@ impl Engine {
             },
             alerts: Vec::new(),
             problems: Vec::new(),
+            data: None,
             directory: Ok(Vec::new()),
             refusal: None,
             liked: vec![SongId(0)],
@@ -160,6 +162,7 @@ impl Engine {
                     end: f64::from(song * 300 + 65),
                     hook: true,
                     title: title(song),
+                    aired: Some(ago(1800 - i64::from(song) * 300)),
                 };
                 Reply::Summary(SummaryView {
                     title: format!("The last 30 minutes of {channel}"),
@@ -228,6 +231,8 @@ impl Engine {
                 songs: self.songs as usize,
                 bits_per_second: live as u64 * 128_000,
                 bytes: live as u64 * 200_000_000,
+                resting: count(ChannelState::Resting),
+                data: self.data,
             },
             order: listed.iter().map(|row| row.id).collect(),
             first: view.first,

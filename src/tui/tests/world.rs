@@ -164,6 +164,7 @@ pub fn summary() -> SummaryView {
         }
     };
     let part = |start: f64, hook| SummaryPart {
+        aired: None,
         start,
         end: start + 12.0,
         hook,

@@ -122,7 +122,7 @@ impl Canvas<'_> {
         }
         self.text(
             rest,
-            title,
+            words::title_within(title, rest.width),
             if kind == Kind::Music {
                 theme.text
             } else {

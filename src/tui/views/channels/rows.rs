@@ -40,7 +40,9 @@ pub fn draw(canvas: &mut Canvas, area: Rect, snapshot: &Snapshot, cursor: &mut C
                 format!("{} {}", glyphs::PLAYING, row.name),
                 theme.accent.bold(),
             ),
-            (_, ChannelState::Paused) => canvas.text(name, format!("  {}", row.name), theme.faint),
+            (_, ChannelState::Paused | ChannelState::Resting) => {
+                canvas.text(name, format!("  {}", row.name), theme.faint)
+            }
             _ => canvas.text(name, format!("  {}", row.name), theme.text),
         };
         if row.state != ChannelState::Live {
@@ -81,6 +83,9 @@ fn draw_state(canvas: &mut Canvas, area: Rect, row: &ChannelRow) {
         }
         (ChannelState::Offline, None) => canvas.text(area, "! offline", theme.warning),
         (ChannelState::Paused, _) => canvas.text(area, "  paused", theme.faint),
+        (ChannelState::Resting, Some(why)) => {
+            canvas.text(area, format!("  resting: {why}"), theme.faint)
+        }
         _ => canvas.text(area, "  connecting…", theme.faint),
     };
 }

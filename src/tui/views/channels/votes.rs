@@ -77,6 +77,13 @@ fn draw_why_none(canvas: &mut Canvas, area: Rect, channel: &ChannelRow) {
             "Paused",
             format!("It costs no bandwidth. Press {pause} to resume it."),
         ),
+        (ChannelState::Resting, _) => (
+            "Resting",
+            format!(
+                "It returns by itself, or when you press {} to play it.",
+                canvas.key(Action::Play)
+            ),
+        ),
         (ChannelState::Connecting, _) => (
             "Connecting…",
             format!("Wait a moment, or press {pause} to pause it."),
@@ -122,7 +129,7 @@ fn draw_bar(canvas: &mut Canvas, area: Rect, vote: &VoteShare) {
         ),
     };
     let colour = colour_of(theme, vote);
-    canvas.text(name, label, style);
+    canvas.text(name, words::title_within(&label, name.width), style);
     canvas.right(cluster, words::cluster(vote.cluster), colour);
     canvas.bar(bar, vote.share, colour);
     canvas.right(share, words::percent(vote.share), theme.text);

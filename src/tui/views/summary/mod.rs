@@ -192,9 +192,10 @@ fn draw_list(
     playing: Option<usize>,
 ) {
     let theme = canvas.theme;
+    let is_digest = summary.parts.iter().any(|part| part.aired.is_some());
     let layout = [
         Column::fixed("  Part", 7),
-        Column::number("From", 6),
+        Column::number(if is_digest { "On air" } else { "From" }, 6),
         Column::number("For", 5),
         Column::wide("", 1),
     ];
@@ -206,7 +207,14 @@ fn draw_list(
             " "
         };
         canvas.text(number, format!("{marker} {}", index + 1), theme.text);
-        canvas.right(from, words::short_clock(part.start), theme.text);
+        let start = match part.aired {
+            Some(time) => {
+                let time = time.to_zoned_datetime(canvas.now.time_zone().clone());
+                time.strftime("%H:%M").to_string()
+            }
+            None => words::short_clock(part.start),
+        };
+        canvas.right(from, start, theme.text);
         canvas.right(
             length,
             words::short_clock(part.end - part.start),
