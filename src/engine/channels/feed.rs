@@ -84,12 +84,13 @@ impl Batch {
     pub fn with_air_times(mut self) -> Vec<(Arrival, Timestamp)> {
         let mut next_start = Timestamp::MAX;
         for (arrival, time) in self.arrivals.iter_mut().rev() {
-            *time =
-                next_start.min(*time) - SignedDuration::from_secs_f64(arrival.duration().seconds());
-            next_start = match arrival {
-                Arrival::Gap => Timestamp::MAX,
-                _ => *time,
-            };
+            if matches!(arrival, Arrival::Gap) {
+                next_start = Timestamp::MAX;
+                continue;
+            }
+            let length = SignedDuration::from_secs_f64(arrival.duration().seconds());
+            next_start = next_start.min(*time) - length;
+            *time = next_start;
         }
         self.arrivals
     }
