@@ -121,7 +121,7 @@ impl Support<'_> {
             return self.firm == Edges::FIRM
                 && self.names()
                 && self.best.score.min(named.best.score) >= TWIN_SCORE
-                && !(own.is_held && other.is_held);
+                && !(own.is_file && other.is_file);
         }
         let (first, second) = match self.best.matched.start < named.best.matched.start {
             true => (own, other),
@@ -140,10 +140,10 @@ impl Support<'_> {
         let original = &self.best.original;
         let is_most_of = |length: u64| 10 * self.frames >= 8 * length;
         match original.kind {
-            Kind::Spot => self.names() && (self.best.score >= TWIN_SCORE || !original.is_held),
+            Kind::Spot => self.names() && (self.best.score >= TWIN_SCORE || !original.is_file),
             _ => {
                 is_most_of(original.song_length)
-                    && (is_most_of(self.span.length()) || !original.is_held)
+                    && (is_most_of(self.span.length()) || !original.is_file)
             }
         }
     }

@@ -3,10 +3,11 @@
 //! Every sign's frame is a possible cut, and is weighed by all the signs near it, the nearer the
 //! more. The likeliest is taken first and uses its signs up, so that none speaks for two cuts.
 
-use super::facts::{Hold, Piece, Says};
+use super::facts::{Frames, Hold, Piece, Says};
 use super::signs::{Sign, Signs};
 use super::weights::*;
 use super::window::Window;
+use crate::analysis::frames::seconds_of;
 use crate::model::Kind;
 
 #[derive(Clone, Copy, Debug)]
@@ -118,7 +119,19 @@ fn cut_at(frame: u64, signs: &Signs, window: &Window) -> Cut {
         .through
         .iter()
         .filter(|span| span.surrounds(frame, MATCH_REACH));
+    let depth = |span: &Frames| {
+        frame
+            .saturating_sub(span.start)
+            .min(span.end.saturating_sub(frame))
+    };
+    let nicked = signs
+        .brief
+        .iter()
+        .map(depth)
+        .filter(|&depth| depth < MATCH_REACH)
+        .max();
     let mut odds = unheard
+        + NICKED_SECOND * seconds_of(nicked.unwrap_or(0)) as f32
         + (HEARD - unheard) * one(Sign::Heard, HEARD_REACH)
         + TITLED * one(Sign::Title(Says::Song), HEARD_REACH)
         + MARKED * one(Sign::Marked, HEARD_REACH)

@@ -243,7 +243,7 @@ impl Replay {
 pub enum Neighbour {
     /// Nothing: the tape or the match was cut off there.
     Unheard,
-    /// Music that went on with no cut, so the match may just have been lost.
+    /// The same song, or music that went on with no cut. The match may just have been lost.
     Unclear,
     Song(SongId),
     /// Talk, silence, or new music after a cut.

@@ -99,8 +99,7 @@ impl<'a> Namer<'a> {
 
         let by_ear = self.by_ear(frames);
         let replayed = covered(window.replays.iter().map(|replay| replay.frames), frames);
-        let has_aired_alone =
-            firm == Edges::FIRM && from.is_entered && to.is_left && 10 * replayed >= 7 * length;
+        let has_aired_alone = from.is_entered && to.is_left && 10 * replayed >= 7 * length;
         let is_a_short_song = is_titled && by_ear == Kind::Music && !is_marked;
         if has_aired_alone && length <= LONGEST_SPOT && !is_a_short_song {
             return (verdict(Kind::Spot, Identity::New, &[]), spot_merit(length));

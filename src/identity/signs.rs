@@ -36,6 +36,8 @@ pub struct Signs {
     /// What has aired unbroken, and what cannot be cut at all.
     pub through: Vec<Frames>,
     pub barred: Vec<Frames>,
+    /// Matches and replays no longer than a spot, whose edges are more exact than any other sign.
+    pub brief: Vec<Frames>,
 }
 
 impl Signs {
@@ -86,6 +88,10 @@ impl Signs {
         for echo in &window.echoes {
             let frames = echo.heard.frames;
             self.barred.push(frames);
+            let middle = echo.original_at(frames.start.midpoint(frames.end));
+            if middle.is_some_and(|row| row.kind == Kind::Spot) {
+                self.brief.push(frames);
+            }
             for pair in echo.originals.windows(2) {
                 let frame = echo.heard.here(pair[1].frames.start);
                 if frames.surrounds(frame, MATCH_REACH)
@@ -102,14 +108,14 @@ impl Signs {
             };
             let earlier = others().filter(|other| other.heard.frames.start < frames.start);
             let resumed = earlier
-                .filter(|other| is_same_play(other, echo))
+                .filter(|other| other.goes_on_in(echo))
                 .map(|other| other.heard.frames);
             match resumed.max_by_key(|other| other.end) {
                 Some(other) => self.barred.push(Frames::new(other.start, frames.end)),
                 None => self.mark_edge(echo, true),
             }
             let mut later = others().filter(|other| other.heard.frames.end > frames.end);
-            if !later.any(|other| is_same_play(echo, other)) {
+            if !later.any(|other| echo.goes_on_in(other)) {
                 self.mark_edge(echo, false);
             }
         }
@@ -127,8 +133,8 @@ impl Signs {
             .iter()
             .filter(|row| row.song.is_some() && row.frames.touches(heard.source.frames));
         let edges = named.filter_map(|row| match is_start {
-            true => row.firm.start.then_some(row.frames.start),
-            false => row.firm.end.then_some(row.frames.end),
+            true => (row.firm.start || row.kind == Kind::Spot).then_some(row.frames.start),
+            false => (row.firm.end || row.kind == Kind::Spot).then_some(row.frames.end),
         });
         // A quiet start or end matches nothing, so the source's edge may lie a little outside.
         let nearest = edges
@@ -143,6 +149,7 @@ impl Signs {
         for replay in &window.replays {
             let Frames { start, end } = replay.frames;
             let brief = replay.frames.length() <= LONGEST_SPOT;
+            self.brief.extend(brief.then_some(replay.frames));
             let (before, after) = replay.frames.sides(MATCH_REACH, 3 * MATCH_REACH);
             let edges = [
                 (start, replay.before, before, Sign::Entered { brief }),
@@ -157,6 +164,8 @@ impl Signs {
                     .extend(replay.is_registered.then_some((frame, Sign::Registered)));
                 match neighbour {
                     Neighbour::Unheard | Neighbour::Unclear => {}
+                    // Where our tape was cut off, only a known neighbour shows that nothing is missing.
+                    Neighbour::Other if window.is_cut_off_at(frame) => {}
                     _ => self
                         .marks
                         .push((frame, if is_ours { Sign::Together } else { sign })),
@@ -174,24 +183,5 @@ impl Signs {
 fn may_be_parts(a: &Original, b: &Original) -> bool {
     let is_song = |row: &Original| row.kind == Kind::Music && row.frames.length() >= USUAL_SONG;
     let is_scrap = |row: &Original| row.kind != Kind::Spot && row.frames.length() <= LONGEST_SPOT;
-    !(a.is_held || b.is_held) && (is_song(a) && is_scrap(b) || is_scrap(a) && is_song(b))
-}
-
-/// Whether `next` goes on with the song of `first`, at another repeat or in another recording of
-/// it, rather than playing it again.
-fn is_same_play(first: &Echo, next: &Echo) -> bool {
-    let (end, start) = (first.heard.frames.end, next.heard.frames.start);
-    let rows = first
-        .original_at(end.saturating_sub(MATCH_REACH))
-        .zip(next.original_at(start + MATCH_REACH));
-    rows.is_some_and(|(a, b)| {
-        let is_restart = first.heard.here(a.frames.end).abs_diff(end) <= SONG_DROPOUT
-            && next.heard.here(b.frames.start).abs_diff(start) <= HEARD_REACH
-            && a.frames.length() + b.frames.length() > a.song_length * 3 / 2;
-        a.song.is_some()
-            && a.song == b.song
-            && a.kind == Kind::Music
-            && !is_restart
-            && start <= end + 2 * SONG_DROPOUT
-    })
+    !(a.is_file || b.is_file) && (is_song(a) && is_scrap(b) || is_scrap(a) && is_song(b))
 }

@@ -68,6 +68,8 @@ pub const APART: f32 = 8.0;
 pub const REGISTERED: f32 = 7.0;
 /// A replay with other neighbours ran through here unbroken.
 pub const THROUGH: f32 = -3.5;
+/// For each second that the cut takes off the edge of a spot. An ident has none to spare.
+pub const NICKED_SECOND: f32 = -2.5;
 /// The two sides met again, as they would in one song, but also in a fixed playlist.
 pub const TOGETHER: f32 = -1.5;
 

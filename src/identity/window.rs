@@ -41,11 +41,30 @@ pub struct Original {
     pub song: Option<SongId>,
     /// The frames in the whole song, of which the row may be a part.
     pub song_length: u64,
-    /// The user fixed its edges.
-    pub is_held: bool,
+    /// The user taught it from a file.
+    pub is_file: bool,
 }
 
 impl Echo {
+    /// Whether `next` goes on with this song, at another repeat or in another recording of
+    /// it, rather than playing it again.
+    pub(super) fn goes_on_in(&self, next: &Self) -> bool {
+        let (end, start) = (self.heard.frames.end, next.heard.frames.start);
+        let rows = self
+            .original_at(end.saturating_sub(MATCH_REACH))
+            .zip(next.original_at(start + MATCH_REACH));
+        rows.is_some_and(|(a, b)| {
+            let is_restart = self.heard.here(a.frames.end).abs_diff(end) <= SONG_DROPOUT
+                && next.heard.here(b.frames.start).abs_diff(start) <= HEARD_REACH
+                && a.frames.length() + b.frames.length() > a.song_length * 3 / 2;
+            a.song.is_some()
+                && a.song == b.song
+                && a.kind == Kind::Music
+                && !is_restart
+                && start <= end + 2 * SONG_DROPOUT
+        })
+    }
+
     /// The source's row that is heard at `frame`.
     pub(super) fn original_at(&self, frame: u64) -> Option<&Original> {
         let there = self.heard.there(frame);
@@ -56,6 +75,11 @@ impl Echo {
 }
 
 impl Window {
+    pub(super) fn is_cut_off_at(&self, frame: u64) -> bool {
+        let is_near = |edge: u64| edge.abs_diff(frame) < MATCH_REACH;
+        !self.firm.start && is_near(self.frames.start) || !self.firm.end && is_near(self.frames.end)
+    }
+
     /// Adds a match of `tape`. After a false cut, a song that repeats itself matches its own first
     /// part, which is no replay.
     pub fn add(&mut self, tape: TapeId, echo: Echo) {
@@ -79,7 +103,8 @@ impl Window {
     /// What a match of `tape` tells its source, unless it agrees too little to say anything.
     /// `is_registered` if the window is a file that the user says is one spot.
     pub fn replay_of(&self, heard: &Match, tape: TapeId, is_registered: bool) -> Option<Replay> {
-        self.echoes
+        let own = self
+            .echoes
             .iter()
             .find(|echo| echo.heard == *heard && heard.score >= LEAST_SCORE)?;
         let Frames { start, end } = heard.frames;
@@ -90,7 +115,12 @@ impl Window {
             let others = self.echoes.iter().filter_map(|other| {
                 let shared = other.heard.frames.within(beside);
                 let row = other.original_at(shared.start.midpoint(shared.end))?;
-                (shared.length() > 0).then_some((shared.length(), row.song))
+                let goes_on = if edge == start {
+                    other.goes_on_in(own)
+                } else {
+                    own.goes_on_in(other)
+                };
+                (shared.length() > 0).then_some((shared.length(), goes_on, row.song))
             });
             let is_cut =
                 |piece: &Piece| piece.is_cut && piece.frames.start.abs_diff(edge) <= HEARD_REACH;
@@ -99,7 +129,8 @@ impl Window {
             let is_inside = self.frames.surrounds(edge, MATCH_REACH);
             match others.max() {
                 _ if is_clipped || !(is_inside || is_firm) => Neighbour::Unheard,
-                Some((_, Some(song))) => Neighbour::Song(song),
+                Some((_, true, _)) => Neighbour::Unclear,
+                Some((.., Some(song))) => Neighbour::Song(song),
                 None if is_inside
                     && self.pieces.iter().any(goes_on)
                     && !self.pieces.iter().any(is_cut) =>

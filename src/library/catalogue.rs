@@ -121,6 +121,21 @@ impl Catalogue {
         self.get(id).and_then(|song| song.merged_into).unwrap_or(id)
     }
 
+    /// The song that the air takes `id` for. The user's merges are left out, so that they change
+    /// no cut and can be undone exactly.
+    pub fn resolve_by_air(&self, id: SongId) -> SongId {
+        let next = |id: &SongId| {
+            self.get(*id)?
+                .link
+                .filter(|link| link.reason != Reason::User)
+                .map(|link| link.to)
+        };
+        let path = std::iter::successors(Some(id), next);
+        path.take(self.aliases(self.resolve(id)).len() + 1)
+            .last()
+            .unwrap_or(id)
+    }
+
     pub fn aliases(&self, root: SongId) -> &[SongId] {
         self.aliases.get(&root).map_or(&[], Vec::as_slice)
     }

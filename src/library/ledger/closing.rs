@@ -80,7 +80,9 @@ pub(super) fn close(
             .for_each(|(_, id)| songs::discard(library, id));
     }
     songs::move_homes(library, tape, &[], &rows, frames.end);
-    let song = row.song.map(|song| library.catalogue.read().resolve(song));
+    let song = row
+        .song
+        .map(|song| library.catalogue.read().resolve_by_air(song));
     let last = page
         .recordings
         .last()

@@ -122,16 +122,19 @@ impl Corrections<'_> {
             };
             for &(other, there) in second.iter().filter(is_beside) {
                 let (a, b) = (here.frames, there.frames);
-                edit.hold(
-                    here.tape,
-                    Frames::new(a.start.min(b.start), a.end.max(b.end)),
-                    one.min(other),
-                );
+                let both = Frames::new(a.start.min(b.start), a.end.max(b.end));
+                if edit.is_all_of(
+                    older,
+                    Place {
+                        frames: both,
+                        ..here
+                    },
+                ) {
+                    edit.hold(here.tape, both, one.min(other));
+                }
             }
         }
-        for (_, home) in first.into_iter().chain(second) {
-            edit.revision.doubt(home);
-        }
+        edit.recount(older);
         Ok(edit.finish(format!("merge {older} {younger}"), vec![older]))
     }
 
@@ -182,7 +185,7 @@ impl Corrections<'_> {
         }
         let second = {
             let mut catalogue = edit.library().catalogue.write();
-            let kind = catalogue.kind(root).unwrap_or(Kind::Music);
+            let kind = catalogue.get(owner).map_or(Kind::Music, |song| song.kind);
             catalogue.add(kind)
         };
         edit.change(second, |said| said.kept_apart = true);
@@ -220,12 +223,7 @@ impl Corrections<'_> {
         for &(tape, hold) in &undo.removed {
             edit.edit_holds(tape, hold, |holds| holds.push(hold));
         }
-        for &(id, _) in &undo.songs {
-            edit.members(id)
-                .into_iter()
-                .filter_map(|own| own.1)
-                .for_each(|home| edit.revision.doubt(home));
-        }
+        undo.songs.iter().for_each(|&(id, _)| edit.recount(id));
         edit.revision.settle();
         save(library);
         let catalogue = library.catalogue.read();
@@ -264,6 +262,28 @@ impl<'a> Edit<'a> {
             .family(id)
             .map(|(id, song)| (id, song.home))
             .collect()
+    }
+
+    /// A first airing that starts its tape may go on with a play that an outage broke off.
+    fn recount(&mut self, id: SongId) {
+        let homes = self.members(id).into_iter().filter_map(|(_, home)| home);
+        for home in homes.filter(|home| home.frames.start == 0) {
+            self.revision.queue(home);
+        }
+    }
+
+    /// Whether no other song or spot has a row at `place`.
+    fn is_all_of(&mut self, song: SongId, place: Place) -> bool {
+        let library = self.library();
+        let songs = self
+            .revision
+            .book
+            .rows(&library.store, place, |row| row.song);
+        let catalogue = library.catalogue.read();
+        songs
+            .into_iter()
+            .flatten()
+            .all(|own| catalogue.resolve(own) == song)
     }
 
     fn change(&mut self, id: SongId, change: impl FnOnce(&mut Said)) {

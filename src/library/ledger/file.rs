@@ -68,6 +68,7 @@ pub fn enter_file(library: &Library, file: FileFacts) -> (SongId, bool) {
     });
     let song = match &known_file {
         Some((song, _)) => *song,
+        None if file.is_spot => shared.catalogue.write().add(Kind::Spot),
         None => shared.catalogue.write().add(Kind::Music),
     };
     songs::regroup(shared, &[song], |shared| {
@@ -91,7 +92,9 @@ pub fn enter_file(library: &Library, file: FileFacts) -> (SongId, bool) {
                 source: TitleSource::File,
             });
         }
-        own.marked = own.marked.or(file.is_spot.then_some(Kind::Spot));
+        if file.is_spot {
+            (own.kind, own.marked) = (Kind::Spot, Some(Kind::Spot));
+        }
     });
     if known_file.is_none() {
         store(&mut revision, tape, song, piece, file);

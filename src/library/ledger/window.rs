@@ -41,10 +41,10 @@ pub(super) fn gather(
     let songs = page
         .rows
         .iter()
-        .filter_map(|row| Some((row.frames, catalogue.resolve(row.song?))));
+        .filter_map(|row| Some((row.frames, catalogue.resolve_by_air(row.song?))));
     window.songs.extend(songs);
     for replay in &mut window.replays {
-        replay.resolve(|song| catalogue.resolve(song));
+        replay.resolve(|song| catalogue.resolve_by_air(song));
     }
     window
 }
@@ -67,21 +67,22 @@ fn echo(book: &mut Book, library: &Shared, heard: Match, is_news: bool) -> Echo 
         let id = Option::filter(id, |&id| catalogue.get(id).is_some());
         // The row that is on has grown since it was decided.
         let is_on = running.is_some_and(|(_, now)| frames.end == now && !firm.end);
-        let is_held = |id| {
-            catalogue
-                .family(id)
-                .any(|(_, song)| song.path.is_some() || song.kept_apart)
+        let song = id.map(|id| catalogue.resolve_by_air(id));
+        let entries = || {
+            [id, song]
+                .into_iter()
+                .flatten()
+                .filter_map(|id| catalogue.get(id))
         };
+        let lengths = entries().map(|own| frames_in(own.seconds));
         Original {
             frames: Frames::new(frames.start, frames.end + BESIDE_MATCH * u64::from(is_on)),
             firm,
-            kind: id.and_then(|id| catalogue.kind(id)).unwrap_or(kind),
+            kind: entries().next().map_or(kind, |own| own.kind),
             id,
-            song: id.map(|id| catalogue.resolve(id)),
-            song_length: id
-                .map_or(0, |id| frames_in(catalogue.seconds(id)))
-                .max(frames.length()),
-            is_held: id.is_some_and(is_held),
+            song,
+            song_length: lengths.fold(frames.length(), u64::max),
+            is_file: entries().any(|own| own.path.is_some()),
         }
     };
     // What is still open on the source is as new to it as to us.
