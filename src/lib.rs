@@ -16,6 +16,7 @@ pub mod model;
 pub mod playback;
 pub mod protocol;
 pub mod remote;
+pub mod reports;
 pub mod rewind;
 pub mod sound;
 pub mod source;

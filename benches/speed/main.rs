@@ -10,6 +10,7 @@ mod codecs;
 mod large_library;
 mod measure;
 mod programme;
+mod reports;
 mod screen;
 mod stations;
 #[path = "../../examples/evaluate/synthetic.rs"]
@@ -28,6 +29,8 @@ enum Part {
     Codecs,
     /// Every command on libraries of each size
     Library,
+    /// The reports on a history of a million rows
+    Reports,
     /// 500 live stations, with the screen open
     Stations,
     /// Memory over days of 20 channels
@@ -69,6 +72,9 @@ fn main() -> Result<()> {
     let is_wanted = |part| args.parts.is_empty() || args.parts.contains(&part);
     if is_wanted(Part::Codecs) {
         codecs::run(&programme)?;
+    }
+    if is_wanted(Part::Reports) {
+        reports::run()?;
     }
     let watched = Duration::from_secs(args.watch);
     let mut largest = binary::Tunewatch::new();

@@ -6,6 +6,7 @@ use crate::config::Home;
 use crate::model::{Kind, Rating};
 use crate::protocol::{ChannelRow, Event, EventKind, Message, Target, request};
 use crate::remote::{Client, ClientError};
+use crate::when::{self, When};
 use anyhow::{Result, bail};
 use jiff::{Timestamp, tz::TimeZone};
 use std::io::{self, IsTerminal};
@@ -26,9 +27,15 @@ pub enum Command {
         after_help = "Example:\n  tunewatch events --since 12h --json | jq 'select(.event == \"alert\")'"
     )]
     Events {
-        /// Start with the stored alerts and problems since then: 12h, 2026-05-01, or an RFC 3339 time
-        #[arg(long, value_name = "TIME", value_parser = super::library::parse_time)]
-        since: Option<Timestamp>,
+        /// Start with the stored alerts and problems since then, such as 14:05, yesterday or 12h
+        #[arg(long, value_name = "TIME")]
+        since: Option<When>,
+        /// List the stored ones up to then, and end
+        #[arg(long, value_name = "TIME")]
+        until: Option<When>,
+        /// List the stored ones, and end
+        #[arg(long)]
+        no_follow: bool,
     },
     /// Play a channel
     Play {
@@ -74,7 +81,21 @@ pub fn run(command: Command, home: &Home, json: bool) -> Result<()> {
         Command::Serve(args) => return serve::run(args, home, json),
         Command::Stop => serve::stop(home)?.to_owned(),
         Command::Status => return status(connect()?, json),
-        Command::Events { since } => return events(home, since, json),
+        Command::Events {
+            since,
+            until,
+            no_follow,
+        } => {
+            let (since, until) = when::period(since, until, &jiff::ZonedDateTime::now())?;
+            if no_follow || until.is_some() {
+                return past_events(
+                    home,
+                    since.unwrap_or_default()..until.unwrap_or(Timestamp::MAX),
+                    json,
+                );
+            }
+            return events(home, since, json);
+        }
         Command::Listen => return listen(connect()?),
         Command::Play { name: Some(name) } => connect()?.call(request::Play(name))?,
         Command::Play { name: None } => connect()?.call(request::PlayOn)?,
@@ -156,6 +177,17 @@ fn now_on(row: &ChannelRow) -> String {
         _ => kind.to_string(),
     };
     format!("{what} ({})", super::library::clock(row.seconds))
+}
+
+fn past_events(home: &Home, period: std::ops::Range<Timestamp>, json: bool) -> Result<()> {
+    let mut stored = Session::new(home).call(request::AlertsSince(period.start))?;
+    stored.retain(|event| period.contains(&event.time));
+    if stored.is_empty() && !json {
+        output::remark("no alerts or problems are stored for that time");
+    }
+    Ok(stored
+        .iter()
+        .try_for_each(|event| print_event(event, json))?)
 }
 
 fn events(home: &Home, since: Option<Timestamp>, json: bool) -> Result<()> {

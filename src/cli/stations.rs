@@ -11,6 +11,7 @@ use crate::protocol::request;
 use crate::source::lists::ListFormat;
 use crate::source::{self, Address, Endpoint, Headers, Network};
 use crate::text::Charset;
+use crate::titles::TitleFormat;
 use anyhow::{Context, Result};
 use serde_json::json;
 use std::path::PathBuf;
@@ -30,6 +31,9 @@ pub enum Command {
         /// The charset of its titles, if they come out wrong, such as windows-1251
         #[arg(long)]
         charset: Option<Charset>,
+        /// How it writes its titles, if they come out wrong, such as '{title} - {artist}'
+        #[arg(long, value_name = "FORMAT")]
+        title_format: Option<TitleFormat>,
         /// A header that the station wants, such as 'Referer: https://radio.example/'. May be repeated
         #[arg(long, value_name = "'NAME: VALUE'")]
         header: Vec<String>,
@@ -124,6 +128,7 @@ pub fn run(command: Command, home: &Home, json: bool) -> Result<()> {
             url,
             name,
             charset,
+            title_format,
             header,
             force,
         } => {
@@ -131,6 +136,7 @@ pub fn run(command: Command, home: &Home, json: bool) -> Result<()> {
                 address: Address::parse(&url)?,
                 name,
                 charset,
+                title_format,
                 headers: Headers::parse(header)?,
             };
             if force {

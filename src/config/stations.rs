@@ -4,6 +4,7 @@ use super::document::{self, Source};
 use super::{ConfigError, Home};
 use crate::source::{Address, Endpoint, Headers, secrets};
 use crate::text::{self, Charset};
+use crate::titles::TitleFormat;
 use serde::Deserialize;
 use std::collections::HashSet;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table};
@@ -39,6 +40,7 @@ pub struct Entry {
     pub origin: Origin,
     pub paused: bool,
     pub charset: Option<Charset>,
+    pub title_format: Option<TitleFormat>,
     /// Sent with a stream's requests.
     pub headers: Headers,
     pub dead_air_seconds: Option<u32>,
@@ -53,6 +55,7 @@ impl Entry {
             origin,
             paused: false,
             charset: None,
+            title_format: None,
             headers: Headers::default(),
             dead_air_seconds: None,
             offline_seconds: None,
@@ -85,6 +88,7 @@ struct Written {
     #[serde(default)]
     paused: bool,
     charset: Option<Charset>,
+    title_format: Option<TitleFormat>,
     #[serde(default)]
     headers: Headers,
     dead_air_seconds: Option<u32>,
@@ -114,6 +118,7 @@ impl TryFrom<Written> for Entry {
             origin,
             paused: written.paused,
             charset: written.charset,
+            title_format: written.title_format,
             headers: written.headers,
             dead_air_seconds: written.dead_air_seconds,
             offline_seconds: written.offline_seconds,
@@ -258,6 +263,9 @@ impl Stations {
                 "input",
                 device.as_deref().unwrap_or(DEFAULT_INPUT),
             ),
+        }
+        if let Some(format) = &entry.title_format {
+            document::set(&mut table, "title_format", format.to_string());
         }
         if let Some(charset) = entry.charset {
             document::set(&mut table, "charset", charset.to_string());

@@ -45,6 +45,12 @@ impl Channels {
         self.all.get_mut(&key)
     }
 
+    pub fn names(&self) -> impl Iterator<Item = (ChannelKey, &str)> {
+        self.all
+            .iter()
+            .map(|(&key, channel)| (key, channel.name.as_str()))
+    }
+
     /// The channel of this name, or else of this name in another letter case.
     pub fn find(&self, name: &str) -> Option<ChannelKey> {
         let with = |is_it: &dyn Fn(&str) -> bool| {

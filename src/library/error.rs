@@ -44,6 +44,10 @@ pub enum LibraryError {
     StillOn(SongId),
     #[error("song {song} lasts {}, so there is nothing to cut there", crate::text::clock(*seconds))]
     OutsideSong { song: SongId, seconds: f64 },
+    #[error(
+        "the history has no channel called {0}. `tunewatch report uptime` lists those that it has"
+    )]
+    NoHistory(String),
     #[error("there is no correction to undo")]
     NothingToUndo,
     #[error("the title is empty. Give the song a name")]
@@ -72,6 +76,10 @@ impl LibraryError {
             | Self::Unwritten { cause, .. } => cause.clone(),
             other => other.to_string(),
         }
+    }
+
+    pub(super) fn no_history(channel: &str) -> Self {
+        Self::NoHistory(crate::text::clean(channel))
     }
 
     pub(super) fn damaged(path: &Path, cause: &str) -> Self {

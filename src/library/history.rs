@@ -5,7 +5,7 @@ use super::play::{Play, PlayId};
 use super::store::{Store, plays, search};
 use super::{Library, LibraryError};
 use crate::model::{HistoryFilter, Kind, Page, PlayRow};
-use crate::titles::{Habits, Reading};
+use crate::titles::{Habits, Name, Reading};
 use jiff::{SignedDuration, Timestamp};
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
@@ -247,6 +247,10 @@ impl Library {
         for row in &mut rows {
             if let Some(song) = row.song.and_then(|id| self.song(id)) {
                 (row.song, row.title, row.cluster) = (Some(song.song), song.title, song.cluster);
+            }
+            if row.kind == Kind::Music {
+                let artist = row.title.as_deref().and_then(Name::artist_of);
+                row.artist = artist.map(str::to_owned);
             }
         }
         Ok(rows)

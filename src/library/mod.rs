@@ -17,6 +17,7 @@ mod ledger;
 mod play;
 mod queries;
 mod recordings;
+mod reports;
 mod saving;
 mod song;
 mod songs;
@@ -33,6 +34,7 @@ pub use ledger::{
     Anchor, Announcement, Closed, Corrections, Entry, FileFacts, Heard, Row, TapeOptions,
     enter_file,
 };
+pub use reports::Reports;
 pub use song::Profile;
 pub use store::{Draft, files_of, is_outdated, marks_of};
 pub use tape::{Located, Tape, TapeWriter};

@@ -111,6 +111,8 @@ pub struct PlayRow {
     pub song: Option<SongId>,
     /// The song's title as it is known now.
     pub title: Option<String>,
+    /// The part of the title that is its artist.
+    pub artist: Option<String>,
     /// What the station sent at the time.
     pub announced: Option<String>,
     pub cluster: Option<ClusterId>,
@@ -118,8 +120,8 @@ pub struct PlayRow {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct HistoryFilter {
-    /// In any letter case.
-    pub channel: Option<String>,
+    /// In any letter case. With none, every channel.
+    pub channels: Vec<String>,
     /// A play that was on at this time, or at `until`, is included.
     pub since: Option<Timestamp>,
     pub until: Option<Timestamp>,

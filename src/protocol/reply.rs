@@ -4,6 +4,7 @@ use super::call::replies;
 use super::{ChannelRow, Event};
 use crate::files::{Each, Identified, Learned, SegmentRow, Similar, VoteRow};
 use crate::model::{ClusterRow, MapPoint, Page, PlayRow, SongDetail, SongId, SongRow};
+use crate::reports::{ChartRow, HourRow, OverlapRow, UptimeRow};
 use crate::summary::Summary;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
@@ -29,6 +30,10 @@ replies! {
     SongAudio(SongAudio),
     History(Page<PlayRow>),
     Plays(Vec<PlayRow>),
+    Chart(Vec<ChartRow>),
+    Hours(Vec<HourRow>),
+    Uptime(Vec<UptimeRow>),
+    Overlap(Vec<OverlapRow>),
     Clusters(Vec<ClusterRow>),
     Map(Vec<MapPoint>),
 

@@ -13,7 +13,9 @@ use crate::model::{
     self, ClusterRow, HistoryFilter, Kind, MapPoint, Page, PlayRow, Rating, SongDetail, SongFilter,
     SongId, SongRow, Voter,
 };
+use crate::reports::{ChartRow, HourRow, OverlapRow, Ranked, Scope, UptimeRow};
 use crate::summary;
+use crate::titles::TitleFormat;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
@@ -46,6 +48,13 @@ requests! {
         History(HistoryFilter) -> Page<PlayRow>;
         /// The window alone, for an export: the count costs a look at every play that matches.
         Plays(HistoryFilter) -> Vec<PlayRow>;
+        /// The most played, and their ranks in the period before.
+        Chart { scope: Scope, ranked: Ranked, limit: usize } -> Vec<ChartRow>;
+        /// The offset says when a local hour begins.
+        Hours { scope: Scope, utc_offset_seconds: i32 } -> Vec<HourRow>;
+        Uptime(Scope) -> Vec<UptimeRow>;
+        /// Compares one channel's playlist with those of the others in the scope.
+        Overlap { scope: Scope, channel: String } -> Vec<OverlapRow>;
         /// The latest stored alerts and their clearing, newest first.
         Alerts -> Vec<Event>;
         /// Those and the engine's problems from a time on, oldest first.
@@ -54,7 +63,7 @@ requests! {
         Learn { paths: Vec<OsString>, options: LearnOptions } -> Each<Learned>;
         Scan { paths: Vec<OsString>, learn: bool, voter: Option<Voter> } -> Each<Vec<SegmentRow>>;
         /// Enters recordings that follow each other in a channel's history.
-        ScanAsAired { paths: Vec<OsString>, airtime: Airtime, voter: Option<Voter> } -> Each<Vec<SegmentRow>>;
+        ScanAsAired { paths: Vec<OsString>, airtime: Airtime, title_format: Option<TitleFormat>, voter: Option<Voter> } -> Each<Vec<SegmentRow>>;
         Identify(Vec<OsString>) -> Each<Identified>;
         Similar { subjects: Vec<Subject>, limit: usize } -> Each<files::Similar>;
         Votes { path: OsString, voter: Option<Voter> } -> Vec<VoteRow>;

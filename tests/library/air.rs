@@ -11,7 +11,7 @@ fn library() -> Library {
 
 pub fn history(library: &Library, channel: &str) -> Vec<PlayRow> {
     let filter = HistoryFilter {
-        channel: Some(channel.into()),
+        channels: vec![channel.into()],
         ..HistoryFilter::default()
     };
     library.history(&filter).unwrap().rows

@@ -1,12 +1,13 @@
 //! The history as a table, JSON or CSV.
 
-use super::{Session, clock, explain_if_empty};
+use super::{Session, clock, explain_if_empty, spreadsheet};
 use crate::cli::output;
 use crate::model::{HistoryFilter, Kind, PlayRow, SongId};
 use crate::protocol::request;
-use crate::text::spreadsheet_safe;
+use crate::reports::Scope;
+use crate::when::{self, When};
 use anyhow::Result;
-use jiff::Timestamp;
+use jiff::ZonedDateTime;
 use jiff::tz::TimeZone;
 use std::io::{self, Write};
 
@@ -17,57 +18,62 @@ const PAGE_ROWS: usize = 50_000;
 pub struct Args {
     /// Only plays whose title or announcement holds all these words
     words: Vec<String>,
-    /// Only this channel, by its present name
-    #[arg(long, value_name = "NAME")]
-    channel: Option<String>,
+    #[command(flatten)]
+    selection: Selection,
     /// Only rows of this kind
     #[arg(long)]
     kind: Option<Kind>,
     /// Only the plays of this song
     #[arg(long, value_name = "ID")]
     song: Option<u32>,
-    /// From then on: 12h, 2026-05-01, or an RFC 3339 time
-    #[arg(long, value_name = "TIME", value_parser = parse_time)]
-    since: Option<Timestamp>,
-    /// Up to then, written like --since
-    #[arg(long, value_name = "TIME", value_parser = parse_time)]
-    until: Option<Timestamp>,
     /// Print CSV that is safe to open in a spreadsheet
     #[arg(long, conflicts_with = "json")]
     csv: bool,
 }
 
-/// A time ago such as `12h` or `2d`, a local date with or without a time, or an RFC 3339 time.
-pub fn parse_time(text: &str) -> Result<Timestamp, String> {
-    let local = || {
-        text.parse::<jiff::civil::DateTime>()?
-            .to_zoned_datetime(TimeZone::system())
-    };
-    let ago = || jiff::ZonedDateTime::now().checked_sub(text.parse::<jiff::Span>()?.abs());
-    let time = text
-        .parse()
-        .or_else(|_| local().or_else(|_| ago()).map(|time| time.timestamp()));
-    time.map_err(|_| {
-        "write it like 90m, 12h, 2d, 2026-05-01, '2026-05-01 18:00' or 2026-05-01T18:00:00Z"
-            .to_owned()
-    })
+/// The channels and the time that `history` or a report is about.
+#[derive(clap::Args)]
+pub struct Selection {
+    /// Only this channel, by its present name. Give it again for more
+    #[arg(long = "channel", value_name = "NAME")]
+    channels: Vec<String>,
+    /// From then on, such as 14:05, yesterday, monday, 12h or 2026-05-01
+    #[arg(long, value_name = "TIME")]
+    since: Option<When>,
+    /// Up to then, written like --since
+    #[arg(long, value_name = "TIME")]
+    until: Option<When>,
+}
+
+impl Selection {
+    pub fn scope(self) -> Result<Scope> {
+        let (since, until) = when::period(self.since, self.until, &ZonedDateTime::now())?;
+        Ok(Scope {
+            channels: self.channels,
+            since,
+            until,
+        })
+    }
 }
 
 pub fn run(
     Args {
         words,
-        channel,
+        selection,
         kind,
         song,
-        since,
-        until,
         csv,
     }: Args,
     json: bool,
     session: &mut Session,
 ) -> Result<()> {
+    let Scope {
+        channels,
+        since,
+        until,
+    } = selection.scope()?;
     let mut filter = HistoryFilter {
-        channel,
+        channels,
         kind,
         song: song.map(SongId),
         since,
@@ -76,7 +82,7 @@ pub fn run(
         limit: Some(PAGE_ROWS),
         ..HistoryFilter::default()
     };
-    let why_empty = if filter.channel.is_some() {
+    let why_empty = if !filter.channels.is_empty() {
         "no plays match. `tunewatch stations` lists the channels' names"
     } else {
         "no plays match. The history grows while `tunewatch` or `tunewatch serve` runs"
@@ -132,61 +138,25 @@ fn print(rows: &[PlayRow], json: bool) -> io::Result<()> {
 }
 
 fn as_csv(rows: &[PlayRow], with_heading: bool) -> Result<Vec<u8>> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    if with_heading {
-        writer.write_record([
-            "channel",
-            "start",
-            "seconds",
-            "kind",
-            "song",
-            "title",
-            "announced",
-        ])?;
-    }
-    for row in rows {
-        let [title, announced] =
-            [&row.title, &row.announced].map(|text| text.as_deref().map(spreadsheet_safe));
-        writer.serialize((
-            spreadsheet_safe(&row.channel),
-            row.start,
-            row.seconds,
-            row.kind,
-            row.song,
-            title,
-            announced,
-        ))?;
-    }
-    Ok(writer.into_inner()?)
+    let fields = [
+        "channel",
+        "start",
+        "seconds",
+        "kind",
+        "song",
+        "title",
+        "announced",
+        "artist",
+        "play",
+    ];
+    spreadsheet::csv(rows, &fields, with_heading)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::library::Library;
-    use crate::model::{Kind, SongId};
-
-    #[test]
-    fn times_are_read_as_people_write_them() {
-        assert_eq!(
-            parse_time("1970-01-01T02:00:00+01:00").unwrap().as_second(),
-            3600
-        );
-        let noon = parse_time("2026-05-01 12:00").unwrap();
-        assert_eq!(
-            noon.duration_since(parse_time("2026-05-01").unwrap())
-                .as_hours(),
-            12
-        );
-        assert_eq!(
-            parse_time("90m")
-                .unwrap()
-                .duration_until(Timestamp::now())
-                .as_mins(),
-            90
-        );
-        assert!(parse_time("yesterday").is_err());
-    }
+    use jiff::Timestamp;
 
     #[test]
     fn pages_neither_repeat_nor_skip_plays_that_start_together() {
@@ -220,13 +190,14 @@ mod tests {
             kind: Kind::Music,
             song: Some(SongId(7)),
             title: Some("=SUM(1,2)".into()),
+            artist: None,
             announced: None,
             cluster: None,
         };
         let csv = String::from_utf8(as_csv(&[row], false).unwrap()).unwrap();
         assert_eq!(
             csv,
-            "'@home,1970-01-01T00:00:00Z,2.5,music,7,\"'=SUM(1,2)\",\n"
+            "'@home,1970-01-01T00:00:00Z,2.5,music,7,\"'=SUM(1,2)\",,,1\n"
         );
     }
 }

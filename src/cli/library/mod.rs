@@ -3,15 +3,17 @@
 mod analyze;
 pub(super) mod batch;
 mod history;
+mod report;
 mod songs;
-
-pub use history::parse_time;
+mod spreadsheet;
 
 use super::output;
 use super::session::Session;
 use crate::files::{Airtime, Identified, LearnOptions, Learned, SegmentRow, Similar};
 use crate::model::{SongId, Voter};
 use crate::protocol::request;
+use crate::titles::TitleFormat;
+use crate::when::parse_time;
 use anyhow::Result;
 use batch::{Batch, one_row};
 use std::num::NonZeroUsize;
@@ -58,6 +60,9 @@ pub enum Command {
         /// What the station sent as titles: an Audacity label file or a cue sheet
         #[arg(long, value_name = "FILE", requires = "channel")]
         titles: Option<PathBuf>,
+        /// How the station writes its titles, such as '{title} - {artist}'
+        #[arg(long, value_name = "FORMAT", requires = "titles")]
+        title_format: Option<TitleFormat>,
         /// In place of the voter in the settings
         #[arg(long)]
         voter: Option<Voter>,
@@ -89,6 +94,7 @@ pub enum Command {
         after_help = "Example:\n  tunewatch history --channel 'Harbour FM' --since 2d --csv > log.csv"
     )]
     History(history::Args),
+    Report(report::Args),
 }
 
 pub fn run(command: Command, json: bool, session: &mut Session) -> Result<ExitCode> {
@@ -108,6 +114,7 @@ pub fn run(command: Command, json: bool, session: &mut Session) -> Result<ExitCo
             channel,
             start,
             titles,
+            title_format,
             voter,
         } => {
             let batch = Batch::of_files(&paths, json);
@@ -137,6 +144,7 @@ pub fn run(command: Command, json: bool, session: &mut Session) -> Result<ExitCo
                     session.call(request::ScanAsAired {
                         paths,
                         airtime: airtime.clone(),
+                        title_format: title_format.clone(),
                         voter,
                     })
                 },
@@ -158,6 +166,7 @@ pub fn run(command: Command, json: bool, session: &mut Session) -> Result<ExitCo
         ),
         Command::Analyze(args) => analyze::run(&args, json, session).map(|()| ExitCode::SUCCESS),
         Command::Songs(command) => songs::run(command, json, session).map(|()| ExitCode::SUCCESS),
+        Command::Report(args) => report::run(args, json, session).map(|()| ExitCode::SUCCESS),
         Command::History(args) => history::run(args, json, session).map(|()| ExitCode::SUCCESS),
     }
 }

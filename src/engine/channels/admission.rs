@@ -5,6 +5,7 @@ use crate::config::{ConfigError, DirectorySettings, Entry, Home, Origin, Station
 use crate::source::directory::{Directory, Found, MOST_LISTED, Search};
 use crate::source::{self, Address, Endpoint, Headers, Network};
 use crate::text::Charset;
+use crate::titles::TitleFormat;
 use anyhow::{Context, Result};
 
 /// Enough to know that it decodes, and its bit rate.
@@ -17,6 +18,7 @@ pub struct NewStation {
     /// `None` takes the name that the station announces.
     pub name: Option<String>,
     pub charset: Option<Charset>,
+    pub title_format: Option<TitleFormat>,
     pub headers: Headers,
 }
 
@@ -56,6 +58,7 @@ impl NewStation {
         let own_name = self.address.name_from(&own_name.unwrap_or_default());
         let entry = Entry {
             charset: self.charset,
+            title_format: self.title_format,
             headers: self.headers,
             ..Entry::new(&own_name, Origin::Stream(self.address))
         };
@@ -127,6 +130,7 @@ pub async fn add_found(home: &Home, network: &Network, found: Found) -> Result<S
         address: Address::parse(&found.url)?,
         name: None,
         charset: None,
+        title_format: None,
         headers: Headers::default(),
     };
     station.add_as(home, network, Some(found.name)).await

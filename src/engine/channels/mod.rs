@@ -171,6 +171,7 @@ impl Channels {
             if entry.paused
                 || (&entry.origin, entry.charset) != (&channel.entry.origin, channel.entry.charset)
                 || entry.headers != channel.entry.headers
+                || entry.title_format != channel.entry.title_format
             {
                 channel.disconnect(ChannelState::Paused, None);
             }

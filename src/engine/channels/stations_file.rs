@@ -57,6 +57,7 @@ impl StationsFile {
                 address: Address::parse(&request.url)?,
                 name: request.name,
                 charset: None,
+                title_format: None,
                 headers: Default::default(),
             };
             station.add(&file.home, &file.network).await

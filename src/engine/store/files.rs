@@ -29,6 +29,10 @@ pub fn scan_as_aired(
     request: request::ScanAsAired,
 ) -> Result<Each<Vec<SegmentRow>>> {
     let (voter, paths) = (request.voter.unwrap_or(store.voter), paths(request.paths));
+    if let Some(format) = &request.title_format {
+        let channel = store.library.channel(&request.airtime.channel);
+        store.library.set_title_format(channel, Some(format));
+    }
     let rows = files::scan_as_aired(&store.library, &paths, voter, &request.airtime)?;
     store.library.flush()?;
     Ok(each(rows))

@@ -10,10 +10,11 @@ mod upkeep;
 
 use super::keeping::KeptAudio;
 use crate::config::{Home, Settings};
-use crate::library::{Library, LibraryOptions};
+use crate::library::{Library, LibraryOptions, Reports};
 use crate::model::Voter;
 use crate::protocol::request::Stored;
 use crate::protocol::{Call, Event, Reply};
+use crate::reports::Scope;
 use crate::rewind::HookLimits;
 use anyhow::Result;
 
@@ -71,6 +72,7 @@ impl Store {
             Songs(_) | Song(_) | Why(_) | Clusters(_) | Map(_) => true,
             History(_) | Plays(_) | Alerts(_) | AlertsSince(_) => true,
             Identify(_) | Similar(_) | Votes(_) | SummarizeSong(_) => true,
+            Chart(_) | Hours(_) | Uptime(_) | Overlap(_) => true,
             Backup(_) | Health(_) => true,
             Scan(scan) => !scan.learn,
             _ => false,
@@ -80,6 +82,7 @@ impl Store {
     /// Blocks for as long as the work takes. What it changed is on disk when it returns.
     pub fn answer(&self, request: Stored) -> Result<Reply> {
         let library = &self.library;
+        let reports = |scope: &Scope| Reports::new(library, scope);
         match request {
             Stored::Songs(it) => it.answer(|it| Ok(library.songs(&it.0))),
             Stored::Song(it) => it.answer(|it| Ok(library.song_detail(it.0)?)),
@@ -97,6 +100,14 @@ impl Store {
 
             Stored::History(it) => it.answer(|it| Ok(library.history(&it.0)?)),
             Stored::Plays(it) => it.answer(|it| Ok(library.plays(&it.0)?)),
+            Stored::Chart(it) => {
+                it.answer(|it| Ok(reports(&it.scope)?.chart(it.ranked, it.limit)?))
+            }
+            Stored::Hours(it) => {
+                it.answer(|it| Ok(reports(&it.scope)?.hours(it.utc_offset_seconds)?))
+            }
+            Stored::Uptime(it) => it.answer(|it| Ok(reports(&it.0)?.uptime()?)),
+            Stored::Overlap(it) => it.answer(|it| Ok(reports(&it.scope)?.overlap(&it.channel)?)),
             Stored::Alerts(it) => it.answer(|_| upkeep::latest_alerts(library)),
             Stored::AlertsSince(it) => it.answer(|it| upkeep::events(library, Some(it.0))),
 

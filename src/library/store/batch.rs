@@ -92,6 +92,7 @@ impl Batch {
         self.write_songs(&db)?;
         self.write_evidence(&db)?;
         self.write_history(&db)?;
+        super::blocks::pack(&db, Timestamp::now().as_millisecond())?;
         for (name, value) in &self.state {
             run(&db, "REPLACE INTO state VALUES (?,?)", params![name, value])?;
         }

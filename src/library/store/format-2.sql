@@ -123,3 +123,30 @@ SELECT id, retired, kind, NULL, title, title_source,
 FROM old_songs;
 DROP TABLE old_songs;
 CREATE INDEX aliases ON songs (merged_into) WHERE merged_into IS NOT NULL;
+
+-- A packed copy of each channel's plays for every six hours, which reports read in place of the
+-- rows. Any change to a play sets `lines` to NULL, and the block is packed again later.
+CREATE TABLE blocks (
+    number INTEGER NOT NULL,
+    channel INTEGER NOT NULL,
+    lines BLOB,
+    PRIMARY KEY (number, channel)
+);
+CREATE INDEX unpacked_blocks ON blocks (number) WHERE lines IS NULL;
+INSERT INTO blocks SELECT DISTINCT start / 21600000, channel, NULL FROM plays;
+CREATE TRIGGER play_added BEFORE INSERT ON plays BEGIN
+    UPDATE blocks SET lines = NULL WHERE lines IS NOT NULL
+        AND (number, channel) = (SELECT start / 21600000, channel FROM plays WHERE id = NEW.id);
+    INSERT INTO blocks VALUES (NEW.start / 21600000, NEW.channel, NULL)
+        ON CONFLICT DO UPDATE SET lines = NULL WHERE lines IS NOT NULL;
+END;
+CREATE TRIGGER play_changed AFTER UPDATE ON plays BEGIN
+    UPDATE blocks SET lines = NULL WHERE lines IS NOT NULL
+        AND (number, channel) = (OLD.start / 21600000, OLD.channel);
+    INSERT INTO blocks VALUES (NEW.start / 21600000, NEW.channel, NULL)
+        ON CONFLICT DO UPDATE SET lines = NULL WHERE lines IS NOT NULL;
+END;
+CREATE TRIGGER play_deleted AFTER DELETE ON plays BEGIN
+    UPDATE blocks SET lines = NULL WHERE lines IS NOT NULL
+        AND (number, channel) = (OLD.start / 21600000, OLD.channel);
+END;

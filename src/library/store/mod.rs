@@ -4,6 +4,7 @@
 //! questions each have their own connection, so none waits for another.
 
 mod batch;
+pub mod blocks;
 mod columns;
 mod connections;
 mod draft;

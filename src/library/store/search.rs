@@ -72,8 +72,8 @@ struct Search {
 impl Search {
     fn new(db: &Connection, filter: &HistoryFilter) -> rusqlite::Result<Self> {
         let is_wanted = |(_, name): &(u32, String)| {
-            let wanted = filter.channel.as_ref();
-            wanted.is_none_or(|wanted| wanted.to_lowercase() == name.to_lowercase())
+            let is_it = |wanted: &String| wanted.to_lowercase() == name.to_lowercase();
+            filter.channels.is_empty() || filter.channels.iter().any(is_it)
         };
         let mut channels = channel_names(db)?;
         channels.retain(is_wanted);
@@ -105,7 +105,7 @@ impl Search {
                 .max(filter.first_start)
                 .map(|first| bound(">=", first)),
         );
-        if filter.channel.is_some() {
+        if !filter.channels.is_empty() {
             let keys = Vec::from_iter(channels.iter().map(|(key, _)| key.to_string()));
             terms.push(format!("channel IN ({})", keys.join(",")));
         }
@@ -161,6 +161,7 @@ fn play_row(row: &Row, now: Timestamp) -> rusqlite::Result<PlayRow> {
         kind: row.get(3)?,
         song: row.get(4)?,
         title: row.get(5)?,
+        artist: None,
         announced: row.get(6)?,
         cluster: None,
     })
@@ -215,8 +216,9 @@ mod tests {
                 since: time(),
                 until: time(),
                 first_start: time(),
-                channel: [None, Some("радио"), Some("one"), Some("none")][random.usize(..4)]
-                    .map(Into::into),
+                channels: random
+                    .choose_multiple(["радио", "one", "none"].map(String::from), 2)
+                    .split_off(random.usize(..3)),
                 text: ["", "ёлка"][random.usize(..2)].into(),
                 newest_first: random.bool(),
                 offset: random.usize(..4),
@@ -230,7 +232,7 @@ mod tests {
                 filter.since.is_none_or(|since| end > since)
                     && filter.until.is_none_or(|until| play.start < until)
                     && filter.first_start.is_none_or(|first| play.start >= first)
-                    && filter.channel.as_ref().is_none_or(|name| *name == channel)
+                    && (filter.channels.is_empty() || filter.channels.contains(&channel))
                     && (filter.text.is_empty() || play.announced.as_deref() == Some("Ёлка"))
             });
             assert_eq!(count(&db, &filter).unwrap(), wanted.len(), "{filter:?}");
@@ -256,9 +258,9 @@ mod tests {
             (None, middle, soon),
             (Some("one"), middle, soon),
         ] {
-            let channel = channel.map(Into::into);
+            let channels = Vec::from_iter(channel.map(String::from));
             let filter = HistoryFilter {
-                channel,
+                channels,
                 since,
                 until,
                 ..HistoryFilter::default()

@@ -13,13 +13,28 @@ use unicode_width::UnicodeWidthStr;
 const ALL_VIEWS_FROM_WIDTH: u16 = 80;
 const SPACED_FROM_WIDTH: u16 = 86;
 const NAME_FROM_WIDTH: u16 = 104;
+/// On a narrower screen, Reports takes the place of Summary while it is shown.
+const REPORTS_FROM_WIDTH: u16 = 128;
 
 pub fn draw(canvas: &mut Canvas, mut area: Rect, view: View, totals: &Totals, demo: bool) {
     let (theme, width) = (canvas.theme, area.width);
     if width >= NAME_FROM_WIDTH {
         area = canvas.text(area, " tunewatch ", theme.accent.bold());
     }
-    let shown = |(tab, _): &(View, _)| width >= ALL_VIEWS_FROM_WIDTH || *tab == view;
+    let left_out = if view == View::Reports {
+        View::Summary
+    } else {
+        View::Reports
+    };
+    let has_room = |tab| {
+        width
+            >= if tab == left_out {
+                REPORTS_FROM_WIDTH
+            } else {
+                ALL_VIEWS_FROM_WIDTH
+            }
+    };
+    let shown = |&(tab, _): &(View, _)| tab == view || has_room(tab);
     for (tab, action) in View::TABS.into_iter().filter(shown) {
         let style = match tab {
             _ if tab == view => theme.text.bold(),

@@ -9,13 +9,14 @@ pub enum View {
     History,
     Summary,
     Alerts,
+    Reports,
     Directory,
 }
 
-use View::{Alerts, Channels, Clusters, Directory, History, Songs, Summary};
+use View::{Alerts, Channels, Clusters, Directory, History, Reports, Songs, Summary};
 
 const ANYWHERE: &[View] = &[
-    Channels, Clusters, Songs, History, Summary, Alerts, Directory,
+    Channels, Clusters, Songs, History, Summary, Alerts, Reports, Directory,
 ];
 
 pub struct Entry {
@@ -74,9 +75,9 @@ actions! {
         Summarize "summarize" ["s"] in &[Channels, Clusters, Songs, History], "summary", "summarise the selected song";
         CatchUp "catch_up" ["S"] in &[Channels, Summary], "what did I miss", "what did I miss? Each recent song's hook";
         PlayHook "play_hook" ["H"] in &[Summary], "hook", "play just the summary's hook";
-        Earlier "earlier" ["[", "shift-left"] in &[Channels, Clusters], "earlier", "pick an earlier segment or typical song";
-        Later "later" ["]", "shift-right"] in &[Channels, Clusters], "later", "pick a later segment or typical song";
-        Narrow "narrow" ["c"] in &[Channels, Clusters, History], "only this", "the channel's history, the cluster's songs";
+        Earlier "earlier" ["[", "shift-left"] in &[Channels, Clusters, Reports], "earlier", "an earlier segment, typical song or period";
+        Later "later" ["]", "shift-right"] in &[Channels, Clusters, Reports], "later", "a later segment, typical song or period";
+        Narrow "narrow" ["c"] in &[Channels, Clusters, History, Reports], "only this", "the channel's history, the cluster's songs";
         Why "why" ["y"] in &[Songs], "why", "why it has this kind, title and parts";
         Merge "merge" ["M"] in &[Songs], "merge", "merge two songs: press it on each";
         Mark "mark" ["K"] in &[Songs], "mark", "mark a song as a spot, or a spot as music";
@@ -111,6 +112,9 @@ actions! {
         ShowHistory "history" ["4"] in ANYWHERE, "History", "History";
         ShowSummary "summary" ["5"] in ANYWHERE, "Summary", "the last summary";
         ShowAlerts "alerts" ["6"] in ANYWHERE, "Alerts", "Alerts";
+        ShowReports "reports" ["7"] in ANYWHERE, "Reports", "Reports";
+        NextReport "next_report" ["o"] in &[Reports], "next report", "the next report";
+        Period "period" ["p"] in &[Reports], "period", "report on 1, 7 or 30 days";
         NextView "next_view" ["tab"] in ANYWHERE, "next view", "the next view";
         PreviousView "previous_view" ["shift-tab"] in ANYWHERE, "previous view", "the view before";
     }
@@ -132,12 +136,13 @@ impl Action {
 
 impl View {
     /// The views in the header, with the action that shows each.
-    pub const TABS: [(Self, Action); 6] = [
+    pub const TABS: [(Self, Action); 7] = [
         (Channels, Action::ShowChannels),
         (Clusters, Action::ShowClusters),
         (Songs, Action::ShowSongs),
         (History, Action::ShowHistory),
         (Summary, Action::ShowSummary),
         (Alerts, Action::ShowAlerts),
+        (Reports, Action::ShowReports),
     ];
 }

@@ -132,6 +132,11 @@ impl Engine {
             }
             return None;
         };
+        if let Request::Stored(stored) = &request
+            && let Some(report) = super::reports::answer(stored)
+        {
+            return Some(Message::Reply(id, Ok(Box::new(report))));
+        }
         let reply = match request {
             Request::Stored(
                 Stored::Songs(_)

@@ -6,6 +6,7 @@ mod engine;
 mod lists;
 mod panics;
 mod queries;
+mod reports;
 mod robustness;
 mod summary;
 mod views;

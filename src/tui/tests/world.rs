@@ -149,6 +149,7 @@ pub fn play(number: u32) -> PlayRow {
         kind,
         song: song.map(SongId),
         title: song.and_then(title),
+        artist: None,
         announced: song.and_then(title).map(|title| title.to_uppercase()),
         cluster: song.and_then(cluster),
     }

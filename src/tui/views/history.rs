@@ -45,7 +45,7 @@ impl Pane for History {
         }
         let (offset, limit) = self.cursor.wanted();
         link.want(request::History(HistoryFilter {
-            channel: self.channel.clone(),
+            channels: Vec::from_iter(self.channel.clone()),
             text: self.filter.clone(),
             newest_first: true,
             offset,

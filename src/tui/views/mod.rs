@@ -6,6 +6,7 @@ mod channels;
 mod clusters;
 mod directory;
 mod history;
+mod reports;
 mod songs;
 mod summary;
 
@@ -100,6 +101,7 @@ pub struct Views {
     pub history: history::History,
     pub summary: summary::Summary,
     pub alerts: alerts::Alerts,
+    pub reports: reports::Reports,
     pub directory: directory::Directory,
 }
 
@@ -112,6 +114,7 @@ impl Views {
             View::History => &mut self.history,
             View::Summary => &mut self.summary,
             View::Alerts => &mut self.alerts,
+            View::Reports => &mut self.reports,
             View::Directory => &mut self.directory,
         }
     }
