@@ -102,7 +102,7 @@ fn cut_at(frame: u64, signs: &Signs, window: &Window) -> Cut {
     let in_song = window
         .pieces
         .iter()
-        .any(|piece| is_song(piece) && piece.frames.surrounds(frame, 0));
+        .any(|piece| is_song(piece) && piece.frames.surrounds(frame, MATCH_REACH));
     let unheard = if in_song { UNHEARD_IN_SONG } else { UNHEARD };
     let [brief_entered, long_entered] = [true, false].map(|brief| count(Sign::Entered { brief }));
     let [brief_left, long_left] = [true, false].map(|brief| count(Sign::Left { brief }));

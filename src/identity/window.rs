@@ -54,7 +54,9 @@ impl Echo {
             .original_at(end.saturating_sub(MATCH_REACH))
             .zip(next.original_at(start + MATCH_REACH));
         rows.is_some_and(|(a, b)| {
-            let is_restart = self.heard.here(a.frames.end).abs_diff(end) <= SONG_DROPOUT
+            let is_restart = a.firm.end
+                && b.firm.start
+                && self.heard.here(a.frames.end).abs_diff(end) <= SONG_DROPOUT
                 && next.heard.here(b.frames.start).abs_diff(start) <= HEARD_REACH
                 && a.frames.length() + b.frames.length() > a.song_length * 3 / 2;
             a.song.is_some()
