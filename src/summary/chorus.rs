@@ -38,6 +38,8 @@ pub(super) struct Appeal {
     pub sounds: Vec<Pattern>,
     /// The share of each stretch that is silent.
     pub silence: Vec<f32>,
+    pub patterns: Vec<Pattern>,
+    repeats: Vec<[Repeat; 3]>,
 }
 
 impl Appeal {
@@ -54,7 +56,8 @@ impl Appeal {
             .unzip();
 
         let mut cues: [Vec<f32>; 3] = Default::default();
-        for (start, repeats) in find_repeats(&patterns).into_iter().enumerate() {
+        let repeats = find_repeats(&patterns);
+        for (start, repeats) in repeats.iter().enumerate() {
             let family = repeats.map(|repeat| (repeat.start, repeat.kinship(repeats[0])));
             let over_family = |value: &dyn Fn(usize) -> f32| {
                 let sum: f32 = family
@@ -87,7 +90,15 @@ impl Appeal {
             scores,
             sounds,
             silence,
+            patterns,
+            repeats,
         }
+    }
+
+    /// Where the stretch that starts at a block is heard again, and how surely it is the same.
+    pub fn repeats_of(&self, start: usize) -> [(usize, f32); 3] {
+        let repeats = self.repeats[start];
+        repeats.map(|repeat| (repeat.start, repeat.kinship(repeats[0])))
     }
 
     /// The score of the stretch at the middle of a span.
@@ -101,7 +112,7 @@ impl Appeal {
     }
 }
 
-fn direction(patterns: &[Pattern]) -> Pattern {
+pub(super) fn direction(patterns: &[Pattern]) -> Pattern {
     let mut sum = Pattern::default();
     patterns
         .iter()
@@ -114,7 +125,7 @@ fn mean(values: &[f32]) -> f32 {
     values.iter().sum::<f32>() / values.len().max(1) as f32
 }
 
-fn mean_and_spread(values: &[f32]) -> (f32, f32) {
+pub(super) fn mean_and_spread(values: &[f32]) -> (f32, f32) {
     let centre = mean(values);
     let squares: f32 = values.iter().map(|value| (value - centre).powi(2)).sum();
     (

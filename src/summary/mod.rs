@@ -29,6 +29,7 @@ mod tempo;
 #[cfg(test)]
 mod tests;
 mod timbre;
+mod whole_chorus;
 
 pub use block::BLOCK_SECONDS;
 pub use convert::Converter;
@@ -72,6 +73,7 @@ pub fn summarize(features: &Features, options: Options) -> Result<Summary, Summa
         let appeal = Appeal::of(&features.sketches());
         match options.method {
             Method::Hook => hook::parts(features, &appeal, most_seconds),
+            Method::Chorus => vec![whole_chorus::part(features, &appeal, most_seconds)],
             Method::Tempo => with_hook(paper::by_tempo(features, most_seconds), &appeal),
             Method::Cluster => with_hook(paper::by_timbre(features, most_seconds), &appeal),
         }

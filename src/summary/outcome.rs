@@ -10,6 +10,8 @@ pub enum Method {
     /// Finds the chorus by repetition and loudness, and cuts on beats
     #[default]
     Hook,
+    /// One whole chorus, however long it is
+    Chorus,
     /// Splits by tempo, then clusters by timbre (the paper's best method)
     Tempo,
     /// Clusters by timbre alone (the paper's fast method)
@@ -17,11 +19,12 @@ pub enum Method {
 }
 
 impl Method {
-    pub const ALL: [Self; 3] = [Self::Hook, Self::Tempo, Self::Cluster];
+    pub const ALL: [Self; 4] = [Self::Hook, Self::Chorus, Self::Tempo, Self::Cluster];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Hook => "hook",
+            Self::Chorus => "chorus",
             Self::Tempo => "tempo",
             Self::Cluster => "cluster",
         }

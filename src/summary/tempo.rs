@@ -4,10 +4,12 @@
 //! that the curve does not flip between octaves where two are nearly as good.
 
 use super::onsets::ONSETS_PER_SECOND;
-use super::periodicity::{Periodicity, SLOWEST_BPM, TEMPI, WINDOW_SECONDS, bpm_of};
+use super::periodicity::{Periodicity, TEMPI, WINDOW_SECONDS, bpm_of};
 use super::{TempoPoint, best};
 use crate::analysis::kernels::add_scaled;
 
+/// The paper's range, for the quantised curve.
+const SLOWEST_BPM: f64 = 60.0;
 const FASTEST_BPM: f64 = 220.0;
 const BPM_STEP: f64 = 10.0;
 /// A tempo near 125 would otherwise flicker between two steps.

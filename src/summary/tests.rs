@@ -45,8 +45,16 @@ fn assert_well_formed(summary: &Summary) {
         parts.windows(2).all(|pair| pair[0].end <= pair[1].start),
         "{parts:?}"
     );
+    let longest = if summary.method == Method::Chorus {
+        61.0
+    } else {
+        16.01
+    };
     for part in parts {
-        assert!((7.99..16.01).contains(&part.span().seconds()), "{parts:?}");
+        assert!(
+            (7.99..longest).contains(&part.span().seconds()),
+            "{parts:?}"
+        );
         assert!(
             part.start >= 0.0 && part.end < summary.seconds + 0.001,
             "{parts:?}"
@@ -89,6 +97,75 @@ fn in_every_style_the_hook_is_in_the_chorus_and_parts_start_on_beats() {
 }
 
 #[test]
+fn the_whole_chorus_is_one_part_from_its_start_to_its_end() {
+    for style in [Style::Rock, Style::Ballad, Style::HipHop] {
+        let song = Song::new(7, style).lasting(150.0);
+        let features = Features::of(&song.render(RATE), RATE);
+        let parts = summary(&features, Method::Chorus, None).parts;
+        let is_it = |chorus: &Span| {
+            (chorus.start - parts[0].start).abs() < 2.0 && (chorus.end - parts[0].end).abs() < 2.0
+        };
+        let choruses = song.choruses();
+        assert!(
+            parts.len() == 1 && choruses.iter().any(is_it),
+            "{style:?}: {parts:?} for {choruses:?}"
+        );
+    }
+}
+
+/// 30 s of a kick and a snare in turn, with a hi-hat on these thirds of each beat.
+fn shuffle(bpm: f64, thirds: &[u32]) -> Vec<f32> {
+    let (mut sound, mut random) = (silence(30), fastrand::Rng::with_seed(1));
+    for third in 0..(1.5 * bpm) as u32 {
+        let start = (f64::from(third) * 20.0 / bpm * f64::from(RATE)) as usize;
+        let mut last = 0.0;
+        for (age, sample) in sound.iter_mut().skip(start).take(2400).enumerate() {
+            let noise = random.f32() - 0.5;
+            let hat = 0.15 * (noise - last) * f32::from(thirds.contains(&(third % 3)));
+            let drum = match third % 6 {
+                0 => 0.5 * (0.03 * age as f32).sin(),
+                3 => noise,
+                _ => 0.0,
+            };
+            *sample += (hat + drum) * (-(age as f32) / 500.0).exp();
+            last = noise;
+        }
+    }
+    sound
+}
+
+#[test]
+fn swing_and_shuffle_keep_their_tempo() {
+    let mut wrong = Vec::new();
+    for thirds in [&[0, 2][..], &[0, 1, 2]] {
+        for bpm in [76.0, 90.0, 110.0, 130.0] {
+            let found = Features::of(&shuffle(bpm, thirds), RATE).tempo().bpm;
+            if found.is_none_or(|found| (found / bpm - 1.0).abs() > 0.01) {
+                wrong.push((thirds, bpm, found));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:?}");
+}
+
+#[test]
+fn a_slow_ballad_is_not_doubled_nor_a_fast_tune_halved() {
+    let mut wrong = Vec::new();
+    for (style, bpm) in [
+        (Style::Ballad, 58.0),
+        (Style::Ballad, 66.0),
+        (Style::Chiptune, 180.0),
+    ] {
+        let song = Song::new(3, style).at_bpm(bpm).lasting(45.0);
+        let found = Features::of(&song.render(RATE), RATE).tempo().bpm;
+        if found.is_none_or(|found| (found / bpm - 1.0).abs() > 0.01) {
+            wrong.push((bpm, found));
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:?}");
+}
+
+#[test]
 fn a_change_of_tempo_is_found_and_each_side_gets_a_part() {
     let song = |bpm| {
         Song::new(1, Style::Dance)
@@ -96,11 +173,11 @@ fn a_change_of_tempo_is_found_and_each_side_gets_a_part() {
             .lasting(60.0)
             .render(RATE)
     };
-    let features = Features::of(&[song(100.0), song(130.0)].concat(), RATE);
+    let features = Features::of(&[song(110.0), song(130.0)].concat(), RATE);
     let curve = features.tempo_curve();
     let change = curve
         .iter()
-        .position(|point| point.quantised != Some(100))
+        .position(|point| point.quantised != Some(110))
         .unwrap();
     assert!((55..=65).contains(&change), "{change}");
     assert!(
