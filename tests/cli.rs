@@ -244,3 +244,85 @@ fn search_lists_what_the_directory_has_and_adds_a_pick_that_plays() {
     let picks = ["dead", "good"].map(|uuid| server.requests(&format!("/json/url/{uuid}")).len());
     assert_eq!(picks, [0, 1]);
 }
+
+/// Three channels with one play each, on 2 January 2027 at 09:52:53 UTC, in the first format.
+fn with_a_history() -> Tunewatch {
+    let tunewatch = Tunewatch::new();
+    let fixture = include_bytes!("library/fixtures/format-1.sqlite");
+    fs::write(tunewatch.path("library.db"), fixture).unwrap();
+    tunewatch
+}
+
+#[test]
+fn reports_count_a_merged_song_as_one_and_name_what_is_wrong_with_a_question() {
+    let tunewatch = with_a_history();
+    assert_eq!(
+        tunewatch.run(&["report", "songs", "--csv"]),
+        "rank,previous_rank,plays,artist,title,song\n1,,2,Кино,Кино - Звезда,1\n2,,1,,Renamed,2\n"
+    );
+    let two = ["--channel", "ONE", "--channel", "two"];
+    let artists = tunewatch.json(&[&["report", "artists"][..], &two].concat());
+    assert_eq!((artists.len(), &artists[0]["plays"]), (1, &json!(1)));
+    let plays = tunewatch.json(&[&["history", "--kind", "music"][..], &two].concat());
+    assert_eq!((plays.len(), &plays[0]["artist"]), (2, &json!("Кино")));
+    let overlap = tunewatch.json(&["report", "overlap", "--channel", "one"]);
+    assert_eq!(
+        (&overlap[0]["other"], &overlap[0]["share"]),
+        (&json!("three"), &json!(1.0))
+    );
+
+    assert!(
+        tunewatch
+            .refusal(&["report", "hours", "--channel", "four"])
+            .contains("no channel called four")
+    );
+    assert!(
+        tunewatch
+            .refusal(&[
+                "report",
+                "songs",
+                "--since",
+                "today",
+                "--until",
+                "yesterday"
+            ])
+            .contains("before")
+    );
+}
+
+#[test]
+fn the_time_since_a_crash_is_a_gap_in_the_reports() {
+    let tunewatch = with_a_history();
+    let db = rusqlite::Connection::open(tunewatch.path("library.db")).unwrap();
+    let crash = "DELETE FROM plays WHERE id != 2; UPDATE plays SET start = 0, end = NULL;
+        REPLACE INTO state VALUES ('alive', 60000)";
+    db.execute_batch(crash).unwrap();
+    drop(db);
+    let rows = tunewatch.json(&["report", "uptime", "--until", "1970-01-01T00:04:00Z"]);
+    assert_eq!(
+        (&rows[0]["music"], &rows[0]["uptime"]),
+        (&json!(60.0), &json!(0.25))
+    );
+}
+
+#[test]
+fn a_title_format_is_checked_and_kept() {
+    let tunewatch = Tunewatch::new();
+    let add = |format| {
+        tunewatch.attempt(&[
+            "add-station",
+            "http://127.0.0.1:1/",
+            "--force",
+            "--title-format",
+            format,
+        ])
+    };
+    assert!(String::from_utf8_lossy(&add("{song}").stderr).contains("unknown field {song}"));
+    assert!(add("{title} - {artist}").status.success());
+    let file = fs::read_to_string(tunewatch.path("stations.toml")).unwrap();
+    assert!(
+        file.contains(r#"title_format = "{title} - {artist}""#),
+        "{file}"
+    );
+    assert_eq!(tunewatch.json(&["stations"]).len(), 1);
+}
