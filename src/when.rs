@@ -255,6 +255,12 @@ fn read_clock(word: &str) -> Result<Time, BadTime> {
     Time::new(hour as i8, minute as i8, second as i8, 0).map_err(|_| BadTime::NoSuchClock)
 }
 
+/// A time as people read it, in the local zone. [`parse_time`] reads it back.
+pub fn local(time: Timestamp) -> String {
+    let local = TimeZone::system().to_datetime(time);
+    local.strftime("%F %T").to_string()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -52,7 +52,7 @@ pub struct Report {
     pub sound: Option<Sound>,
     pub silent_seconds: f64,
     pub looping: bool,
-    /// The channel whose programme this one repeats.
+    /// A channel whose programme this one seems to repeat just now. It comes and goes with the songs.
     pub relay_of: Option<String>,
 }
 

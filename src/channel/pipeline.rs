@@ -41,6 +41,7 @@ pub struct Pipeline {
     run: Option<Box<Run>>,
     now: Ticks,
     level_db: f32,
+    new_keys: Vec<u32>,
     /// Final segments, oldest first.
     closed: VecDeque<Segment>,
     events: VecDeque<ChannelEvent>,
@@ -92,6 +93,7 @@ impl Pipeline {
             run: None,
             now: Ticks::ZERO,
             level_db: Frame::default().level_db,
+            new_keys: Vec::new(),
             closed: VecDeque::new(),
             events: VecDeque::new(),
             interrupted_at: None,
@@ -138,6 +140,7 @@ impl Pipeline {
 
     pub fn push(&mut self, mono: &[f32], sample_rate: u32) {
         let mut framer = std::mem::take(&mut self.framer);
+        self.new_keys.clear();
         self.start_run();
         framer.push(mono, sample_rate, |frame| self.analyse(frame));
         self.framer = framer;
@@ -146,6 +149,7 @@ impl Pipeline {
 
     /// In place of `push`, for frames that were computed elsewhere.
     pub fn push_frame(&mut self, frame: &Frame) {
+        self.new_keys.clear();
         self.start_run();
         self.analyse(frame);
         self.now += FRAME_TICKS;
@@ -179,6 +183,7 @@ impl Pipeline {
         self.level_db = frame.level_db.max(self.level_db - LEVEL_FALL_DB);
         if let Some(run) = &mut self.run {
             run.push(frame, &mut self.context);
+            self.new_keys.push(run.key);
         }
         self.collect_events();
     }
@@ -254,6 +259,16 @@ impl Pipeline {
         self.run.iter().for_each(|run| run.rename(name));
     }
 
+    /// For each frame that the last push completed, the key of its code.
+    pub fn new_keys(&self) -> &[u32] {
+        &self.new_keys
+    }
+
+    /// How long the channel has been silent, up to now.
+    pub fn silent_seconds(&self) -> f64 {
+        (self.run.as_ref()).map_or(0.0, |run| run.faults.silent_seconds())
+    }
+
     pub fn report(&self) -> Report {
         let library = &self.context.library;
         let run = self.run.as_deref();
@@ -275,7 +290,7 @@ impl Pipeline {
             votes: votes.unwrap_or_default(),
             sound: on.as_ref().and_then(|on| on.sound),
             on,
-            silent_seconds: run.map_or(0.0, |run| run.faults.silent_seconds()),
+            silent_seconds: self.silent_seconds(),
             looping: run.is_some_and(|run| run.faults.looping()),
             relay_of: run.and_then(Run::relay_of),
         }

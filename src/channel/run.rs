@@ -75,6 +75,8 @@ pub(super) struct Run {
     pub rows: Vec<OpenRow>,
     pub tally: Tally,
     pub faults: FaultWatch,
+    /// The key of the latest frame's code.
+    pub key: u32,
 }
 
 impl Run {
@@ -109,6 +111,7 @@ impl Run {
             rows: Vec::new(),
             tally: Tally::default(),
             faults: FaultWatch::default(),
+            key: 0,
         }
     }
 
@@ -127,6 +130,7 @@ impl Run {
     pub fn push(&mut self, frame: &Frame, context: &mut Context) {
         let probe = self.coder.push(frame);
         self.faults.push(frame, probe.as_ref());
+        self.key = probe.map_or(0, |probe| probe.signs().key());
         if let Some(probe) = probe {
             if let Some(code) = probe.code() {
                 self.tape.push(code);

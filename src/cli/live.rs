@@ -139,9 +139,18 @@ fn status(mut engine: Client, json: bool) -> Result<()> {
     Ok(output::table(
         &rows,
         json,
-        ["CHANNEL", "STATE", "LEVEL", "KBIT/S", "ALIKE", "NOW"],
+        [
+            "CHANNEL", "STATE", "LEVEL", "LUFS", "PEAK", "KBIT/S", "ALIKE", "NOW",
+        ],
         |row| {
             let alerts = row.alerts.iter().map(|alert| format!(", {alert} alert"));
+            let tenths = |db: Option<f32>| db.map(|db| format!("{db:.1}")).unwrap_or_default();
+            let notes = row
+                .recorded
+                .then(|| "recorded".to_owned())
+                .into_iter()
+                .chain(row.delay_in_words());
+            let alerts = notes.map(|note| format!(", {note}")).chain(alerts);
             let state = if row.playing {
                 format!("{}, playing", row.state)
             } else {
@@ -153,6 +162,8 @@ fn status(mut engine: Client, json: bool) -> Result<()> {
                 row.level_db
                     .map(|level| format!("{level:.0} dB"))
                     .unwrap_or_default(),
+                tenths(row.loudness_lufs),
+                tenths(row.peak_db),
                 (row.bits_per_second / 1000).to_string(),
                 row.likeness
                     .map(|likeness| format!("{:.0}%", likeness * 100.0))

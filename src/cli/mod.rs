@@ -10,6 +10,7 @@ mod log;
 mod output;
 mod panics;
 mod player;
+mod recorder;
 mod screen;
 mod serve;
 mod session;
@@ -67,6 +68,8 @@ enum Command {
     Player(player::Command),
     #[command(flatten)]
     Library(library::Command),
+    #[command(flatten)]
+    Recorder(recorder::Command),
     Summarize(summarize::Args),
     #[command(flatten)]
     Setup(setup::Command),
@@ -117,6 +120,7 @@ fn run(Cli { json, command }: Cli) -> Result<ExitCode> {
         Some(Command::Stations(command)) => stations::run(command, &home, json)?,
         Some(Command::Live(command)) => live::run(command, &home, json)?,
         Some(Command::Player(command)) => player::run(command, &home, json)?,
+        Some(Command::Recorder(command)) => recorder::run(command, &home, json)?,
         Some(Command::Setup(command)) => setup::run(command, &home, json)?,
         Some(Command::Library(command)) => {
             status = library::run(command, json, &mut session)?;

@@ -37,6 +37,9 @@ pub enum Command {
         /// A header that the station wants, such as 'Referer: https://radio.example/'. May be repeated
         #[arg(long, value_name = "'NAME: VALUE'")]
         header: Vec<String>,
+        /// The channel whose programme it should carry, such as the studio's feed
+        #[arg(long, value_name = "NAME")]
+        copy_of: Option<String>,
         /// Add it without connecting
         #[arg(long)]
         force: bool,
@@ -130,6 +133,7 @@ pub fn run(command: Command, home: &Home, json: bool) -> Result<()> {
             charset,
             title_format,
             header,
+            copy_of,
             force,
         } => {
             let station = admission::NewStation {
@@ -138,6 +142,7 @@ pub fn run(command: Command, home: &Home, json: bool) -> Result<()> {
                 charset,
                 title_format,
                 headers: Headers::parse(header)?,
+                copy_of,
             };
             if force {
                 station.add_unchecked(home)?

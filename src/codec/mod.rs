@@ -5,10 +5,12 @@
 //! decoded later, or turned back into a file with [`write()`].
 
 mod aac;
+mod compress;
 mod decode;
 mod demux;
 mod error;
 mod flac;
+mod fold;
 mod format;
 mod mpeg;
 mod opus;
@@ -16,12 +18,14 @@ mod pcm;
 mod vorbis;
 mod write;
 
+pub use compress::compress;
 pub use decode::{Audio, Decoder, Purpose};
 pub use demux::{ContainerFile, Demuxer, Item, Mp4File};
 pub use error::{CodecError, DecodeError};
+pub use fold::Fold;
 pub use format::{Codec, Format, Packet};
 pub use pcm::wav_header;
-pub use write::{Written, write};
+pub use write::{Muxer, Written, write};
 
 /// The `N` bytes at `at`, for reading a number from them.
 fn field<const N: usize>(bytes: &[u8], at: usize) -> Option<[u8; N]> {

@@ -1,6 +1,7 @@
 //! The frame header of MPEG audio, layers II and III (ISO 11172-3 and 13818-3).
 
 use super::{Codec, CodecError, Format};
+use crate::model::Ticks;
 
 const KBPS_MPEG1_LAYER2: [u16; 14] = [
     32, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320, 384,
@@ -61,9 +62,9 @@ impl Header {
     }
 }
 
-/// A frame that holds no audio, only a Xing tag with the number of frames that follow `first`'s
-/// pattern. Without it players guess the length of a variable-rate file from its first frame.
-pub fn length_frame(first: &[u8], frames: u32) -> Option<Vec<u8>> {
+/// A frame that holds no audio, only a Xing tag that gives `length` in frames like
+/// `first`. Without it players guess the length of a variable-rate file from its first frame.
+pub fn length_frame(first: &[u8], length: Ticks) -> Option<Vec<u8>> {
     const NO_CHECKSUM: u8 = 1;
     const ROOMY_BIT_RATE: u8 = 9 << 4;
     const HAS_FRAME_COUNT: u32 = 1;
@@ -75,6 +76,7 @@ pub fn length_frame(first: &[u8], frames: u32) -> Option<Vec<u8>> {
         mode,
     ];
     let header = Header::parse(&frame)?;
+    let frames = length.samples(header.sample_rate).div_ceil(header.samples) as u32;
     frame.resize(4 + header.side_bytes(), 0);
     frame.extend(
         [

@@ -4,10 +4,12 @@ mod document;
 mod home;
 mod lock;
 mod settings;
+mod station_alerts;
 mod stations;
 
 pub use document::{ConfigError, write_private};
 pub use home::Home;
 pub use lock::{HomeLock, Turn};
 pub use settings::*;
+pub use station_alerts::{LevelDb, StationAlerts};
 pub use stations::{Entry, Origin, Stations, find_name};

@@ -1,13 +1,13 @@
 //! `settings.toml`. [`SAMPLE`] describes every setting.
 
 use super::document::{self, Source};
-use super::{ConfigError, Home};
+use super::{ConfigError, Home, LevelDb};
 use crate::model::Voter;
 use clap::ValueEnum;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// A settings file with comments, in which every value is the default.
 pub const SAMPLE: &str = include_str!("sample.toml");
@@ -20,6 +20,7 @@ pub struct Settings {
     pub playback: PlaybackSettings,
     pub data: DataSettings,
     pub rewind: RewindSettings,
+    pub recorder: RecorderSettings,
     pub alerts: AlertSettings,
     pub directory: DirectorySettings,
     pub screen: ScreenSettings,
@@ -91,11 +92,40 @@ impl Default for PlaybackSettings {
 
 impl PlaybackSettings {
     pub fn save_folder(&self, home: &Home) -> PathBuf {
-        let Some(folder) = &self.save_folder else {
-            return home.saved();
-        };
-        let user = std::env::home_dir().unwrap_or_default();
-        user.join(folder.strip_prefix("~").unwrap_or(folder))
+        (self.save_folder.as_deref()).map_or_else(|| home.saved(), in_user_folder)
+    }
+}
+
+/// A path from the settings, where `~` and no root both mean the user's home.
+fn in_user_folder(path: &Path) -> PathBuf {
+    let user = std::env::home_dir().unwrap_or_default();
+    user.join(path.strip_prefix("~").unwrap_or(path))
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RecorderSettings {
+    pub folder: Option<PathBuf>,
+    pub leave_free_megabytes: u32,
+}
+
+impl Default for RecorderSettings {
+    fn default() -> Self {
+        // Twice what the cache of hooks leaves, so that recordings give way first.
+        Self {
+            folder: None,
+            leave_free_megabytes: 1000,
+        }
+    }
+}
+
+impl RecorderSettings {
+    pub fn folder(&self, home: &Home) -> PathBuf {
+        (self.folder.as_deref()).map_or_else(|| home.data().join("recordings"), in_user_folder)
+    }
+
+    pub fn leave_free_bytes(&self) -> u64 {
+        u64::from(self.leave_free_megabytes) * 1_000_000
     }
 }
 
@@ -151,8 +181,16 @@ pub struct AlertSettings {
     /// 0 turns the alert off, here and below.
     pub dead_air_seconds: u32,
     pub offline_seconds: u32,
+    pub one_side_seconds: u32,
+    pub phase_seconds: u32,
+    pub clipping_seconds: u32,
+    pub low_level_seconds: u32,
+    pub low_level_db: LevelDb,
+    pub mismatch_seconds: u32,
     pub loops: bool,
     pub watch_liked: bool,
+    pub watch_learned_spots: bool,
+    pub watch_learned_songs: bool,
     pub watch: Vec<String>,
     pub command: Option<String>,
     #[serde(deserialize_with = "within::<1, 3600, _, _>")]
@@ -164,8 +202,16 @@ impl Default for AlertSettings {
         Self {
             dead_air_seconds: 20,
             offline_seconds: 30,
+            one_side_seconds: 30,
+            phase_seconds: 30,
+            clipping_seconds: 20,
+            low_level_seconds: 60,
+            low_level_db: LevelDb(-30.0),
+            mismatch_seconds: 30,
             loops: true,
             watch_liked: true,
+            watch_learned_spots: true,
+            watch_learned_songs: false,
             watch: Vec::new(),
             command: None,
             command_seconds: 30,

@@ -1,12 +1,14 @@
 //! `stations.toml`: a `[[station]]` table for each station or sound card.
 
 use super::document::{self, Source};
-use super::{ConfigError, Home};
+use super::{ConfigError, Home, LevelDb, StationAlerts};
 use crate::source::{Address, Endpoint, Headers, secrets};
 use crate::text::{self, Charset};
 use crate::titles::TitleFormat;
+use crate::when;
 use serde::Deserialize;
 use std::collections::HashSet;
+use std::time::Duration;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table};
 
 /// What `input` holds to mean whatever the machine plays.
@@ -43,9 +45,11 @@ pub struct Entry {
     pub title_format: Option<TitleFormat>,
     /// Sent with a stream's requests.
     pub headers: Headers,
-    pub dead_air_seconds: Option<u32>,
-    pub offline_seconds: Option<u32>,
-    pub loops: Option<bool>,
+    /// For how long its audio is kept on disk, if it is recorded.
+    pub record: Option<Duration>,
+    /// The channel whose programme it should carry.
+    pub copy_of: Option<String>,
+    pub alerts: StationAlerts,
 }
 
 impl Entry {
@@ -57,9 +61,9 @@ impl Entry {
             charset: None,
             title_format: None,
             headers: Headers::default(),
-            dead_air_seconds: None,
-            offline_seconds: None,
-            loops: None,
+            record: None,
+            copy_of: None,
+            alerts: StationAlerts::default(),
         }
     }
 
@@ -91,9 +95,20 @@ struct Written {
     title_format: Option<TitleFormat>,
     #[serde(default)]
     headers: Headers,
+    record: Option<String>,
+    copy_of: Option<String>,
     dead_air_seconds: Option<u32>,
     offline_seconds: Option<u32>,
+    one_side_seconds: Option<u32>,
+    phase_seconds: Option<u32>,
+    clipping_seconds: Option<u32>,
+    low_level_seconds: Option<u32>,
+    low_level_db: Option<LevelDb>,
+    mismatch_seconds: Option<u32>,
     loops: Option<bool>,
+    watch_learned_spots: Option<bool>,
+    watch_learned_songs: Option<bool>,
+    watch: Option<Vec<String>>,
 }
 
 impl TryFrom<Written> for Entry {
@@ -113,6 +128,8 @@ impl TryFrom<Written> for Entry {
             ),
             _ => return Err(format!("{name} needs either a `url` or an `input`")),
         };
+        let record = written.record.as_deref().map(keep).transpose();
+        let record = record.map_err(|error| format!("{name}: `record`: {error}"))?;
         Ok(Self {
             name,
             origin,
@@ -120,10 +137,39 @@ impl TryFrom<Written> for Entry {
             charset: written.charset,
             title_format: written.title_format,
             headers: written.headers,
-            dead_air_seconds: written.dead_air_seconds,
-            offline_seconds: written.offline_seconds,
-            loops: written.loops,
+            record,
+            copy_of: written.copy_of.as_deref().map(harmless_name),
+            alerts: StationAlerts {
+                dead_air_seconds: written.dead_air_seconds,
+                offline_seconds: written.offline_seconds,
+                one_side_seconds: written.one_side_seconds,
+                phase_seconds: written.phase_seconds,
+                clipping_seconds: written.clipping_seconds,
+                low_level_seconds: written.low_level_seconds,
+                low_level_db: written.low_level_db,
+                mismatch_seconds: written.mismatch_seconds,
+                loops: written.loops,
+                watch_learned_spots: written.watch_learned_spots,
+                watch_learned_songs: written.watch_learned_songs,
+                watch: written.watch,
+            },
         })
+    }
+}
+
+/// How long to keep recordings.
+fn keep(text: &str) -> Result<Duration, String> {
+    let length = when::parse_duration(text).map_err(|error| error.to_string())?;
+    if length.is_zero() {
+        Err("recordings cannot be kept for no time; give a length such as 7d".into())
+    } else if !text.contains(char::is_alphabetic) {
+        // Elsewhere that is seconds, and whoever writes 30 here means days.
+        Err(format!(
+            "\"{}\" needs a unit; give a length such as 12h or 30d",
+            text::clean(text)
+        ))
+    } else {
+        Ok(length)
     }
 }
 
@@ -252,7 +298,10 @@ impl Stations {
         numbered(free)
     }
 
-    pub fn add(&mut self, entry: Entry) -> Result<(), ConfigError> {
+    pub fn add(&mut self, mut entry: Entry) -> Result<(), ConfigError> {
+        if let Some(original) = &mut entry.copy_of {
+            *original = self.named(original)?.name.clone();
+        }
         self.claim(&entry.name)?;
         let mut table = Table::new();
         document::set(&mut table, "name", &entry.name);
@@ -275,6 +324,9 @@ impl Stations {
             let lines = headers.map(|(name, value)| format!("{name}: {value}"));
             document::set(&mut table, "headers", Array::from_iter(lines));
         }
+        if let Some(original) = &entry.copy_of {
+            document::set(&mut table, "copy_of", original);
+        }
         if entry.paused {
             document::set(&mut table, "paused", true);
         }
@@ -285,6 +337,7 @@ impl Stations {
 
     pub fn remove(&mut self, name: &str) -> Result<Entry, ConfigError> {
         let at = self.find(name)?;
+        self.redirect_copies(at, None);
         self.tables.remove(at);
         self.folded_names
             .remove(&self.entries[at].name.to_lowercase());
@@ -297,6 +350,7 @@ impl Stations {
         self.folded_names
             .remove(&self.entries[at].name.to_lowercase());
         self.claim(&to)?;
+        self.redirect_copies(at, Some(&to));
         document::set(&mut self.tables[at], "name", &to);
         Ok((
             std::mem::replace(&mut self.entries[at].name, to.clone()),
@@ -311,6 +365,43 @@ impl Stations {
             document::set(&mut self.tables[at], "paused", paused);
         }
         Ok(self.entries[at].name.clone())
+    }
+
+    pub fn named(&self, name: &str) -> Result<&Entry, ConfigError> {
+        Ok(&self.entries[self.find(name)?])
+    }
+
+    /// `length` is how long to keep the audio, as the user wrote it. `None` stops recording.
+    pub fn set_recording(
+        &mut self,
+        name: &str,
+        length: Option<&str>,
+    ) -> Result<Entry, ConfigError> {
+        let at = self.find(name)?;
+        self.entries[at].record = length.map(keep).transpose().map_err(ConfigError::Refused)?;
+        match length {
+            Some(length) => document::set(&mut self.tables[at], "record", length),
+            None => drop(self.tables[at].remove("record")),
+        }
+        Ok(self.entries[at].clone())
+    }
+
+    /// Makes the copies of one station copies of another name, or of nothing.
+    fn redirect_copies(&mut self, original: usize, to: Option<&str>) {
+        let original = self.entries[original].name.to_lowercase();
+        for (entry, table) in self.entries.iter_mut().zip(&mut self.tables) {
+            if entry
+                .copy_of
+                .as_ref()
+                .is_some_and(|name| name.to_lowercase() == original)
+            {
+                entry.copy_of = to.map(str::to_owned);
+                match to {
+                    Some(to) => document::set(table, "copy_of", to),
+                    None => drop(table.remove("copy_of")),
+                }
+            }
+        }
     }
 
     fn find(&self, name: &str) -> Result<usize, ConfigError> {

@@ -24,8 +24,8 @@ pub(super) enum Input {
     Notice(ChannelId, Notice),
     /// The stations file has changed.
     Stations(StationsUpdate),
-    /// A hook is ready to play, under this title.
-    Hook(String, Clip, Ticket<String>),
+    /// A hook or a recording is ready to play, under this title, with a line for the user.
+    Clip(String, Clip, String, Ticket<String>),
     /// A song that may not have ended is saved as far as it goes, with the line that says so.
     Saved(Box<Unfinished>, String, Ticket<String>),
     Stop,

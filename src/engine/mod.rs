@@ -184,9 +184,9 @@ impl Engine {
             Input::Listen(tap) => drop(tap.send(self.listening.tuner.player.listen())),
             Input::Notice(channel, notice) => self.take_notice(channel, notice),
             Input::Stations(update) => self.take_stations(update),
-            Input::Hook(title, clip, ticket) => {
+            Input::Clip(title, clip, note, ticket) => {
                 self.listening.tuner.play_clip(title, clip);
-                ticket.answer(Ok(String::new()));
+                ticket.answer(Ok(note));
             }
             Input::Saved(save, note, ticket) => {
                 self.keeping.saves.complete_later(*save);

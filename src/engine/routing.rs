@@ -4,11 +4,13 @@
 //! disk or the network gets a ticket from `caller.ticket`, and a job answers on that later.
 
 use super::Engine;
+use super::channels::Subject;
 use super::handle::ClientId;
 use super::jobs::{Caller, Ticket};
 use super::keeping::SummaryDesk;
 use crate::protocol::request::{self as req, Live, Stored};
 use crate::protocol::{Ask, ChannelId, Request, Target};
+use crate::recorder;
 
 impl Engine {
     pub(super) fn take_ask(&mut self, id: ClientId, ask: Ask) {
@@ -73,10 +75,14 @@ impl Engine {
             Live::Pause(it) => caller.now(it, |_| listening.tuner.set_paused(true)),
             Live::PlayTarget(it) => match it.0 {
                 Target::Song(song) => keeping.find_hook(caller.ticket(&it), song, channels),
-                _ => caller.now(it, |req::PlayTarget(target)| {
-                    let subject = listening.tuner.subject(&target, selected, channels)?;
-                    listening.play_from(&subject.airing()?, channels, events)
-                }),
+                _ => match listening.tuner.subject(&it.0, selected, channels) {
+                    Ok(Subject::Recorded(recorded)) => {
+                        keeping.find_recording(caller.ticket(&it), *recorded)
+                    }
+                    subject => caller.now(it, |_| {
+                        listening.play_from(&subject?.airing()?, channels, events)
+                    }),
+                },
             },
             Live::StopPlaying(it) => caller.now(it, |_| Ok(listening.tuner.stop())),
             Live::TogglePause(it) => caller.now(it, |_| Ok(listening.tuner.toggle_pause())),
@@ -98,8 +104,7 @@ impl Engine {
 
             Live::Save(it) => {
                 let subject = listening.tuner.subject(&it.0, selected, channels);
-                let airing = subject.and_then(|subject| subject.airing());
-                keeping.saves.save(caller.ticket(&it), airing, channels);
+                keeping.saves.save(caller.ticket(&it), subject, channels);
             }
             Live::Summarize(it) => {
                 let subject = listening.tuner.subject(&it.0, selected, channels);
@@ -113,6 +118,10 @@ impl Engine {
                 Ok(String::new())
             }),
             Live::SaveSummary(it) => keeping.saves.save_summary(caller.ticket(&it), desk),
+            Live::CutClip(it) => {
+                let (ticket, sources) = (caller.ticket(&it), channels.sources(&it.channel));
+                ticket.work(move || Ok(recorder::write_clip(&sources, &it.period, &it.path)?));
+            }
 
             Live::Directory(it) => stations.search(caller.ticket(&it), it),
             Live::AddStation(it) => stations.add_station(caller.ticket(&it), it),

@@ -21,6 +21,11 @@ impl Clip {
         clip
     }
 
+    /// Audio that is in a buffer of its own already, and has ended.
+    pub fn of(buffer: Buffer) -> Self {
+        Self(buffer)
+    }
+
     /// Decodes an audio file, or a part of it.
     pub fn open(path: &Path, part: Option<Span>) -> Result<Self, FileError> {
         let (clip, mut file) = (Self::empty(), AudioFile::open(path)?);

@@ -5,12 +5,15 @@
 //! dynamics alone.
 
 use super::BLOCK_SECONDS;
-use super::loudness::{self, Meter, WINDOW_SECONDS};
+use crate::meter::{Meter, loudness};
 use crate::model::Ticks;
 use crate::rewind::{Buffer, Reader};
 use std::collections::VecDeque;
 use std::iter;
 
+const WINDOW_SECONDS: f64 = 0.4;
+/// Above the standard's gate, so that the hiss of a dead channel is never taken for a quiet programme.
+const QUIETEST_PROGRAMME_LUFS: f64 = -55.0;
 /// ReplayGain's level, which leaves room for the peaks of nearly all music.
 const TARGET_LUFS: f64 = -18.0;
 /// More would mostly raise noise.
@@ -88,7 +91,9 @@ impl Leveller {
     fn measure_step(&mut self, buffer: &Buffer) {
         let at = self.measured_until + Ticks::of_seconds(self.jitter.f64() * WINDOW_SECONDS);
         self.measured_until += STEP;
-        let Some(power) = power_at(buffer, at).filter(|&p| loudness::is_programme(p)) else {
+        let Some(power) =
+            power_at(buffer, at).filter(|&p| loudness::lufs(p) > QUIETEST_PROGRAMME_LUFS)
+        else {
             return;
         };
         if self.powers.len() == MEMORY_STEPS {
@@ -103,9 +108,10 @@ impl Leveller {
 
 fn power_at(buffer: &Buffer, at: Ticks) -> Option<f64> {
     let mut reader = Reader::open(buffer, at)?;
-    let mut meter = None;
+    let (mut meter, mut windows) = (Meter::new(WINDOW_SECONDS), Vec::new());
     iter::from_fn(|| reader.read()).find_map(|audio| {
-        let meter = meter.get_or_insert_with(|| Meter::new(audio.sample_rate));
-        audio.stereo().find_map(|frame| meter.push(frame))
+        meter.push(audio.audio(), &mut windows);
+        // Mono is played on both sides.
+        Some(windows.pop()?.power * 2.0 / audio.channels as f64)
     })
 }

@@ -15,7 +15,7 @@ mod deck;
 mod drift;
 mod leveller;
 mod limiter;
-mod loudness;
+
 mod mixer;
 mod player;
 mod pump;

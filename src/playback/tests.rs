@@ -1,9 +1,9 @@
 //! The mixer driven block by block, with no clock, on tones: any click in a tone stands out.
 
-use super::loudness::{self, Meter};
 use super::mixer::Mixer;
 use super::track::Track;
 use super::{Clip, Cue, Player, Start};
+use crate::meter::{Meter, loudness};
 use crate::model::Ticks;
 use crate::rewind::{Buffer, Limits, Pool, Samples};
 use crate::sound::{OUTPUT_RATE, OutputChoice};
@@ -141,9 +141,14 @@ fn is_only(samples: &[f32], hertz: f64) -> bool {
 }
 
 fn lufs(samples: &[f32]) -> f64 {
-    let mut meter = Meter::new(OUTPUT_RATE);
-    let powers: Vec<_> = samples.iter().filter_map(|&s| meter.push([s; 2])).collect();
-    loudness::integrate(powers.into_iter()).unwrap()
+    let audio = Samples {
+        samples: samples.iter().flat_map(|&sample| [sample; 2]).collect(),
+        sample_rate: OUTPUT_RATE,
+        channels: 2,
+    };
+    let mut windows = Vec::new();
+    Meter::new(0.4).push(audio.audio(), &mut windows);
+    loudness::integrate(windows.iter().map(|window| window.power)).unwrap()
 }
 
 fn assert_within(value: f64, range: Range<f64>) {

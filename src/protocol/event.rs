@@ -12,6 +12,12 @@ pub struct Event {
     /// `None` for what concerns the whole engine.
     pub channel: Option<String>,
     pub alert: Option<Alert>,
+    /// When an alert's cause began, which is before it was raised.
+    #[serde(default)]
+    pub since: Option<Timestamp>,
+    /// How long the cause lasted, once the alert is cleared.
+    #[serde(default)]
+    pub seconds: Option<f64>,
     pub song: Option<SongId>,
     pub title: Option<String>,
     /// For people; it does not repeat the channel's name.
@@ -25,6 +31,8 @@ impl Event {
             time: Timestamp::now(),
             channel: channel.map(str::to_owned),
             alert: None,
+            since: None,
+            seconds: None,
             song: None,
             title: None,
             message: message.into(),
@@ -66,8 +74,16 @@ pub enum Alert {
     Network,
     /// The same short audio, over and over.
     Loop,
-    /// A liked song, or a title on the watch list, is on.
+    /// A song or a spot that the user wants to know of is on.
     Watch,
+    /// The left or the right is dead.
+    OneSide,
+    /// Left and right are in antiphase.
+    Phase,
+    Clipping,
+    LowLevel,
+    /// A copy carries something other than its original.
+    Mismatch,
 }
 
 impl fmt::Display for Alert {

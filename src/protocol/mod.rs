@@ -21,7 +21,7 @@ pub use refusal::Refusal;
 pub use reply::*;
 pub use request::Request;
 pub use snapshot::*;
-pub use target::{Seek, Target};
+pub use target::{Seek, Stretch, Target};
 
 use serde::{Deserialize, Serialize};
 

@@ -4,6 +4,7 @@ use super::call::replies;
 use super::{ChannelRow, Event};
 use crate::files::{Each, Identified, Learned, SegmentRow, Similar, VoteRow};
 use crate::model::{ClusterRow, MapPoint, Page, PlayRow, SongDetail, SongId, SongRow};
+use crate::recorder::Clip;
 use crate::reports::{ChartRow, HourRow, OverlapRow, UptimeRow};
 use crate::summary::Summary;
 use serde::{Deserialize, Serialize};
@@ -22,6 +23,7 @@ replies! {
     NowPlaying(super::NowPlaying),
     Directory(Vec<Found>),
     Events(Vec<Event>),
+    Clip(Clip),
 
     Songs(Page<SongRow>),
     Song(SongDetail),

@@ -14,8 +14,8 @@ use crate::model::{
     SongId, SongRow, Voter,
 };
 use crate::reports::{ChartRow, HourRow, OverlapRow, Ranked, Scope, UptimeRow};
-use crate::summary;
 use crate::titles::TitleFormat;
+use crate::{recorder, summary};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
@@ -126,6 +126,8 @@ requests! {
         PlaySummary(Range<usize>) -> String;
         /// Writes the client's latest summary to the user's folder.
         SaveSummary -> String;
+        /// Writes a period of a channel to a new file, from its recordings and its rewind buffer.
+        CutClip { channel: String, period: recorder::Period, path: PathBuf } -> recorder::Clip;
 
         /// Searches the radio-browser directory.
         Directory { words: String, tag: Option<String> } -> Vec<Found>;

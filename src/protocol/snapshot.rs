@@ -145,12 +145,23 @@ pub struct ChannelRow {
     pub seconds: f64,
     /// In dB below full scale; `None` unless live.
     pub level_db: Option<f32>,
+    /// Integrated over the last 30 s, after EBU R 128. `None` in silence, like the next.
+    pub loudness_lufs: Option<f32>,
+    /// Of the last 3 s.
+    pub short_term_lufs: Option<f32>,
+    /// The largest sample of the last 30 s, in dB below full scale.
+    pub peak_db: Option<f32>,
     /// To the current song, from 0 to 1.
     pub likeness: Option<f32>,
     /// Best first.
     pub votes: Vec<VoteShare>,
     /// The channel whose programme this one repeats.
     pub relay_of: Option<String>,
+    /// How far it is behind that channel.
+    pub delay_seconds: Option<f64>,
+    /// The channel whose programme it should carry.
+    pub copy_of: Option<String>,
+    pub recorded: bool,
     pub alerts: Vec<Alert>,
     /// All that was analysed.
     pub audio_seconds: f64,
@@ -164,6 +175,15 @@ pub struct ChannelRow {
     pub damaged_packets: u64,
     /// The moments that were lost in playing it.
     pub playback_faults: u64,
+}
+
+impl ChannelRow {
+    /// Such as "7.3 s behind Studio".
+    pub fn delay_in_words(&self) -> Option<String> {
+        let (delay, original) = self.delay_seconds.zip(self.relay_of.as_ref())?;
+        let place = if delay < 0.0 { "ahead of" } else { "behind" };
+        Some(format!("{:.1} s {place} {original}", delay.abs()))
+    }
 }
 
 /// More on the selected channel.

@@ -18,11 +18,20 @@ pub enum Target {
         at: Ticks,
     },
     /// A line of the history.
-    Play {
-        channel: String,
-        start: Timestamp,
-    },
+    Play(Stretch),
+    /// Just this time, such as that of an alert.
+    Period(Stretch),
     Song(SongId),
+}
+
+/// Some of a channel's past, from its rewind buffer or its recordings.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stretch {
+    pub channel: String,
+    pub start: Timestamp,
+    pub seconds: f64,
+    pub title: Option<String>,
+    pub song: Option<SongId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

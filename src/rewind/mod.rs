@@ -24,6 +24,6 @@ pub use export::Recording;
 pub use kept::{HookLimits, Hooks, Recurrence, Summaries, settle_unmarked};
 pub use memory::machine_memory;
 pub use pool::{Limits, Pool};
-pub use reader::Reader;
+pub use reader::{Packets, Reader};
 pub use samples::{Samples, to_pcm16};
-pub use save::{SaveError, Tags, save};
+pub use save::{SaveError, Tags, safe_stem, save};

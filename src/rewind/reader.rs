@@ -10,7 +10,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 /// The packets of one run, from the pre-roll of a chosen place on.
-pub(super) struct Packets {
+pub struct Packets {
     buffer: Buffer,
     cursor: Cursor,
     fetched: VecDeque<(Ticks, Packet)>,

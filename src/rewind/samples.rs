@@ -17,11 +17,12 @@ impl Samples {
         Ticks::of_samples(self.samples.len() / self.channels, self.sample_rate)
     }
 
-    pub fn mono(&self) -> Vec<f32> {
-        self.samples
-            .chunks_exact(self.channels)
-            .map(|frame| frame.iter().sum::<f32>() / self.channels as f32)
-            .collect()
+    pub fn audio(&self) -> Audio<'_> {
+        Audio {
+            samples: &self.samples,
+            sample_rate: self.sample_rate,
+            channels: self.channels,
+        }
     }
 
     /// Left and right of each frame. Whatever a damaged stream decodes to, they are finite.

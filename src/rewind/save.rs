@@ -81,7 +81,7 @@ fn tagged(bytes: &[u8], tags: &Tags) -> Result<Vec<u8>, Box<dyn Error>> {
 
 /// A name that stays inside its folder, is not hidden, is no option to a command, means nothing
 /// to a shell or a spreadsheet, and can be copied to a memory stick.
-fn safe_stem(name: &str) -> String {
+pub fn safe_stem(name: &str) -> String {
     let mut plain = String::new();
     for c in crate::text::clean(name).chars() {
         match c {

@@ -49,11 +49,11 @@ impl Inputs {
             let _ = to_write.iter().try_for_each(|ask| sender.write(&ask));
             drop::<mpsc::Sender<()>>(writing);
         });
-        thread::spawn(move || -> Result<(), mpsc::SendError<Input>> {
+        thread::spawn(move || -> Option<()> {
             loop {
                 match receiver.receive() {
-                    Ok(message) => inputs.send(Input::Engine(message))?,
-                    Err(error) => return inputs.send(Input::EngineGone(error)),
+                    Ok(message) => inputs.send(Input::Engine(message)).ok()?,
+                    Err(error) => return inputs.send(Input::EngineGone(error)).ok(),
                 }
             }
         });

@@ -39,6 +39,9 @@ pub struct Audio<'a> {
 pub enum Purpose {
     /// The mean of the channels, and of HE-AAC only the core.
     Analysis,
+    /// Like `Analysis`, but with left and right apart. A [`Fold`](super::Fold) makes a mono of them
+    /// that survives antiphase.
+    Metering,
     /// The whole spectrum, in one or two channels.
     Listening,
 }
@@ -75,10 +78,10 @@ impl Decoder {
     pub fn new(format: &Format, purpose: Purpose) -> Result<Self, CodecError> {
         let channels = match purpose {
             Purpose::Analysis => 1,
-            Purpose::Listening => format.channels.min(2),
+            Purpose::Metering | Purpose::Listening => format.channels.min(2),
         };
         let is_surround = format.channels > 2;
-        let core_only = format.high_efficiency && purpose == Purpose::Analysis && !is_surround;
+        let core_only = format.high_efficiency && purpose != Purpose::Listening && !is_surround;
         let backend: Box<dyn Backend> = match format.codec {
             Codec::Mp3 | Codec::Mp2 => Box::new(mpeg::Mpeg::default()),
             Codec::Aac if (format.high_efficiency || is_surround) && !core_only => {

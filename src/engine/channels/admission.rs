@@ -1,7 +1,8 @@
 //! Changes to the stations file, the same from the command line and from the screen. Each gives a
 //! line that tells the user what happened.
 
-use crate::config::{ConfigError, DirectorySettings, Entry, Home, Origin, Stations};
+use crate::config::{ConfigError, DirectorySettings, Entry, Home, Origin, Settings, Stations};
+use crate::recorder::Archive;
 use crate::source::directory::{Directory, Found, MOST_LISTED, Search};
 use crate::source::{self, Address, Endpoint, Headers, Network};
 use crate::text::Charset;
@@ -20,6 +21,8 @@ pub struct NewStation {
     pub charset: Option<Charset>,
     pub title_format: Option<TitleFormat>,
     pub headers: Headers,
+    /// The channel whose programme it should carry.
+    pub copy_of: Option<String>,
 }
 
 impl NewStation {
@@ -60,6 +63,7 @@ impl NewStation {
             charset: self.charset,
             title_format: self.title_format,
             headers: self.headers,
+            copy_of: self.copy_of,
             ..Entry::new(&own_name, Origin::Stream(self.address))
         };
         add(home, self.name, entry)
@@ -101,6 +105,20 @@ pub fn remove(home: &Home, name: &str) -> Result<String> {
     Ok(format!("Removed {}. Its history is kept.", removed.name))
 }
 
+/// Its recordings follow. Gives the old name and the new, as the file spells them.
+pub fn rename(home: &Home, name: &str, to: &str) -> Result<(String, String)> {
+    let archive = Archive::at(Settings::load(home)?.recorder.folder(home));
+    Ok(Stations::edit(home, |stations| {
+        let (old, new) = stations.rename(name, to)?;
+        // Before the engine can see the new name, and make another folder for it.
+        archive.rename(&old, &new).map_err(|error| {
+            let folder = archive.root().display();
+            ConfigError::Refused(format!("cannot rename its recordings in {folder}: {error}"))
+        })?;
+        Ok((old, new))
+    })?)
+}
+
 pub fn set_paused(home: &Home, name: &str, paused: bool) -> Result<String> {
     let name = Stations::edit(home, |stations| stations.set_paused(name, paused))?;
     Ok(format!(
@@ -132,6 +150,7 @@ pub async fn add_found(home: &Home, network: &Network, found: Found) -> Result<S
         charset: None,
         title_format: None,
         headers: Headers::default(),
+        copy_of: None,
     };
     station.add_as(home, network, Some(found.name)).await
 }

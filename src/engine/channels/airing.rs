@@ -2,6 +2,7 @@
 
 use super::channel::Channel;
 use super::feed::Feed;
+use super::recorded::Recorded;
 use crate::channel::Segment;
 use crate::library::Library;
 use crate::model::{Kind, Rating, SongId, Ticks};
@@ -91,6 +92,8 @@ impl Airing {
 /// What a target turns out to be.
 pub(in crate::engine) enum Subject {
     Airing(Box<Airing>),
+    /// A time of which no rewind buffer holds all.
+    Recorded(Box<Recorded>),
     /// A song of which no rewind buffer holds anything.
     Song(SongId),
 }
@@ -99,6 +102,7 @@ impl Subject {
     pub fn song(&self) -> Option<SongId> {
         match self {
             Self::Airing(airing) => airing.segment.song,
+            Self::Recorded(recorded) => recorded.song,
             Self::Song(song) => Some(*song),
         }
     }
@@ -106,6 +110,7 @@ impl Subject {
     pub fn airing(self) -> Result<Airing> {
         match self {
             Self::Airing(airing) => airing.still_held(),
+            Self::Recorded(_) => anyhow::bail!(GONE),
             Self::Song(_) => {
                 anyhow::bail!("that song is in no rewind buffer; try again when it is on")
             }
@@ -115,6 +120,7 @@ impl Subject {
     pub fn title(&self, library: &Library) -> String {
         match self {
             Self::Airing(airing) => airing.title(),
+            Self::Recorded(recorded) => recorded.title(),
             Self::Song(song) => song_title(library, *song),
         }
     }

@@ -2,15 +2,22 @@
 //! observers. The pipeline may wait for the disk, so the engine's loop never comes here.
 
 use super::feed::{Arrival, Batch, Fault};
+use super::instruments::Instruments;
 use super::observer::Observer;
 use crate::channel::Pipeline;
-use crate::codec::{Format, Packet, Purpose};
+use crate::codec::{Fold, Format, Packet, Purpose};
 use crate::model::Ticks;
 use crate::rewind::{Decoded, GuardedDecoder};
+use std::cell::RefCell;
 use std::sync::Arc;
 
 /// Audio is decoded and analysed in steps this long, so that it stays in the processor's cache.
 const STEP: Ticks = Ticks::of_seconds(0.7);
+
+thread_local! {
+    /// One packet's sound. The channels of a worker share it, so it is always in the cache.
+    static SOUND: RefCell<Vec<f32>> = const { RefCell::new(Vec::new()) };
+}
 
 pub(super) struct Analyser {
     pub pipeline: Pipeline,
@@ -19,16 +26,24 @@ pub(super) struct Analyser {
     pub lost_packets: u64,
     stream: Option<(Arc<Format>, GuardedDecoder)>,
     observers: Vec<Box<dyn Observer>>,
+    instruments: Arc<Instruments>,
+    fold: Fold,
 }
 
 impl Analyser {
-    pub fn new(pipeline: Pipeline, observers: Vec<Box<dyn Observer>>) -> Self {
+    pub fn new(
+        pipeline: Pipeline,
+        observers: Vec<Box<dyn Observer>>,
+        instruments: Arc<Instruments>,
+    ) -> Self {
         Self {
             pipeline,
             fault: None,
             lost_packets: 0,
             stream: None,
             observers,
+            instruments,
+            fold: Fold::default(),
         }
     }
 
@@ -37,7 +52,7 @@ impl Analyser {
         for (arrival, on_air) in batch.with_air_times() {
             match arrival {
                 Arrival::Format(format) => {
-                    let decoder = GuardedDecoder::new(&format, Purpose::Analysis);
+                    let decoder = GuardedDecoder::new(&format, Purpose::Metering);
                     self.stream = decoder.map(|decoder| (format, decoder));
                     if self.stream.is_none() {
                         self.fault = Some(Fault::Decoder);
@@ -52,13 +67,19 @@ impl Analyser {
                     for observer in &mut self.observers {
                         observer.samples(self.pipeline.now(), &audio);
                     }
-                    self.pipeline.push(&audio.mono(), audio.sample_rate);
+                    let at = self.pipeline.now();
+                    self.instruments.sound.lock().measure(audio.audio());
+                    mono.clear();
+                    self.fold.push(audio.audio(), mono);
+                    self.pipeline.push(mono, audio.sample_rate);
+                    self.instruments.after_samples(&self.pipeline, at, &audio);
                 }
                 Arrival::Title(title) => self.pipeline.announce(&title.text, title.advert),
                 Arrival::Gap => {
                     for observer in &mut self.observers {
                         observer.gap();
                     }
+                    self.instruments.gap();
                     self.pipeline.interrupt();
                 }
             }
@@ -79,7 +100,13 @@ impl Analyser {
             (step, packets) = packets.split_at(step_length(packets));
             mono.clear();
             for packet in step {
-                let decoded = decoder.decode(packet, mono);
+                let decoded = SOUND.with_borrow_mut(|sound| {
+                    sound.clear();
+                    let decoded = decoder.decode(packet, sound);
+                    self.instruments.sound.lock().measure(decoder.audio(sound));
+                    self.fold.push(decoder.audio(sound), mono);
+                    decoded
+                });
                 self.lost_packets += u64::from(decoded != Decoded::Sound);
                 if decoded == Decoded::Hopeless {
                     (self.stream, self.fault) = (None, Some(Fault::Decoder));
@@ -90,7 +117,10 @@ impl Analyser {
             for observer in &mut self.observers {
                 observer.packets(self.pipeline.now(), format, step);
             }
+            let at = self.pipeline.now();
             self.pipeline.push(mono, sample_rate);
+            self.instruments
+                .after_packets(&self.pipeline, at, format, step);
         }
     }
 }

@@ -3,15 +3,19 @@
 use super::feed::{Feed, Heard};
 use super::intake::Intake;
 use super::rating;
+use super::relays::Relay;
 use crate::analysis::likeness::Sound;
 use crate::channel::{ChannelEvent, Segment};
 use crate::codec::Format;
 use crate::config::Entry;
 use crate::library::Library;
+use crate::meter::{SoundLimits, SoundWatch};
 use crate::model::{MapPlace, Rating, SongId};
 use crate::protocol::{ChannelId, ChannelState, Event, EventKind};
+use crate::recorder::{Recorder, Tap};
 use crate::sound::{self, OutputChoice};
 use crate::source::Traffic;
+use jiff::SignedDuration;
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
@@ -52,6 +56,12 @@ pub(in crate::engine) struct Channel {
     pub trail: VecDeque<MapPlace>,
     /// The song that is on, if it was liked when it started.
     pub liked_song: Option<SongId>,
+    /// `None` unless it is recorded.
+    pub(super) tap: Option<Tap>,
+    pub(super) sound_limits: SoundLimits,
+    pub relay: Option<Relay>,
+    /// Whether another entry names it as its original.
+    pub(super) has_copy: bool,
 }
 
 impl Channel {
@@ -72,6 +82,10 @@ impl Channel {
             meter: VecDeque::new(),
             trail: VecDeque::new(),
             liked_song: None,
+            tap: None,
+            sound_limits: SoundLimits::default(),
+            relay: None,
+            has_copy: false,
         }
     }
 
@@ -113,12 +127,14 @@ impl Channel {
         }
     }
 
-    /// Whether the user counts on it for more than jumps: its entry sets an alert of its own.
+    /// Whether the user counts on it for more than jumps: it is recorded, is a copy or has one, or
+    /// its entry sets an alert of its own.
     pub fn is_watched(&self) -> bool {
         let entry = &self.entry;
-        entry.dead_air_seconds > Some(0)
-            || entry.offline_seconds > Some(0)
-            || entry.loops == Some(true)
+        entry.record.is_some()
+            || entry.copy_of.is_some()
+            || self.has_copy
+            || entry.alerts.asks_for_any()
     }
 
     /// Whether it has a connection, or is trying for one.
@@ -188,11 +204,38 @@ impl Channel {
         }
     }
 
+    /// Starts or stops recording, or goes on under another name, as its entry now says.
+    pub(super) fn follow_recording(&mut self, recorder: &Recorder) {
+        let keep = self
+            .entry
+            .record
+            .map(|keep| keep.try_into().unwrap_or(SignedDuration::MAX));
+        let wanted = keep.map(|keep| (self.name(), keep));
+        if wanted != self.tap.as_ref().map(|tap| (tap.channel(), tap.keep())) {
+            self.tap = wanted.map(|(name, keep)| recorder.tap(name, keep));
+        }
+    }
+
+    /// Passes its tap and its limits on to its feed.
+    pub(super) fn set_instruments(&self) {
+        if let Some(feed) = &self.feed {
+            feed.instruments.tap.lock().clone_from(&self.tap);
+            feed.instruments.sound.lock().limits = self.sound_limits;
+        }
+    }
+
     /// Ends the connection and whatever was on.
     pub fn disconnect(&mut self, state: ChannelState, error: Option<String>) {
         self.intake = None;
         (self.state, self.error, self.retry_at) = (state, error, None);
         self.meter.clear();
         self.trail.clear();
+        // A pause clears the alerts, and what is wrong after it is another fault.
+        if !state.is_monitored()
+            && let Some(feed) = &self.feed
+        {
+            *feed.instruments.sound.lock() = SoundWatch::default();
+            self.set_instruments();
+        }
     }
 }

@@ -61,6 +61,7 @@ impl Connector {
             None => self.new_feed(channel),
         };
         channel.feed = Some(feed.clone());
+        channel.set_instruments();
         channel.intake = Some(Intake::open(
             channel.id,
             &channel.entry,

@@ -5,6 +5,7 @@
 //! then leaves a copy of what it found, and the loop reads only that: it never waits for a worker.
 
 use super::analyser::Analyser;
+use super::instruments::Instruments;
 use super::observer::Observer;
 use crate::channel::{ChannelEvent, Pipeline, Report, Segment};
 use crate::codec::{Format, Packet};
@@ -126,6 +127,7 @@ struct Past {
 
 pub(in crate::engine) struct Feed {
     pub buffer: Buffer,
+    pub instruments: Arc<Instruments>,
     /// Whether this sound card hears our own playback just now.
     pub hears_us: AtomicBool,
     inbox: Mutex<Batch>,
@@ -146,8 +148,10 @@ impl Feed {
         buffer: Buffer,
         observers: Vec<Box<dyn Observer>>,
     ) -> Self {
+        let instruments = Arc::<Instruments>::default();
         Self {
             buffer,
+            instruments: instruments.clone(),
             hears_us: AtomicBool::new(false),
             inbox: Mutex::default(),
             emptied: Notify::new(),
@@ -157,7 +161,7 @@ impl Feed {
                 now: pipeline.now(),
                 lost_packets: 0,
             })),
-            analyser: Mutex::new(Analyser::new(pipeline, observers)),
+            analyser: Mutex::new(Analyser::new(pipeline, observers, instruments)),
             past: Mutex::default(),
             past_is_wanted: AtomicBool::new(false),
             fault: Mutex::default(),

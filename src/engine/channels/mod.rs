@@ -15,29 +15,35 @@ mod analyser;
 mod channel;
 mod connector;
 pub(super) mod feed;
+mod instruments;
 mod intake;
 mod observer;
 mod reception;
+mod recorded;
+mod relays;
 mod stations_file;
 mod stations_watch;
 mod workers;
 
 pub(super) use airing::{Airing, GONE, Subject, rating, song_title};
 pub(super) use channel::{Channel, Notice};
+pub(super) use recorded::Recorded;
 pub(super) use stations_file::StationsFile;
 pub(super) use stations_watch::StationsUpdate;
 
 use super::handle::Input;
 use super::{Handle, Store};
-use crate::config::{self, ConfigError, Entry, Settings};
+use crate::config::{self, AlertSettings, ConfigError, Entry, Settings};
 use crate::library::Library;
 use crate::model::SongId;
 use crate::protocol::{ChannelId, ChannelState, Event};
+use crate::recorder::{Archive, Recorder, Sources};
 use crate::rewind::Buffer;
 use crate::sound::OutputChoice;
 use crate::source::Network;
 use connector::Connector;
-use std::collections::HashMap;
+use relays::Relays;
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::time::{Duration, Instant};
 
@@ -48,6 +54,10 @@ pub(super) struct Channels {
     /// In the order of the stations file.
     list: Vec<Channel>,
     connector: Connector,
+    alerts: AlertSettings,
+    relays: Relays,
+    /// After `connector`, whose workers feed it until they are dropped.
+    recorder: Recorder,
     library: Library,
     last_id: u32,
     bytes_of_removed: u64,
@@ -63,6 +73,12 @@ impl Channels {
     ) -> io::Result<Self> {
         Ok(Self {
             list: Vec::new(),
+            alerts: settings.alerts.clone(),
+            relays: Relays::new(settings.alerts.mismatch_seconds),
+            recorder: Recorder::start(
+                Archive::at(settings.recorder.folder(store.home())),
+                settings.recorder.leave_free_bytes(),
+            ),
             connector: Connector::new(settings, store, network, engine)?,
             library: store.library.clone(),
             last_id: 0,
@@ -115,6 +131,27 @@ impl Channels {
             .max_by(|a, b| a.held_seconds().total_cmp(&b.held_seconds()))
     }
 
+    /// Where a channel's past audio may be. A station that was removed may still have recordings.
+    pub fn sources(&self, name: &str) -> Sources {
+        let channel = self.named(name).ok();
+        let feed = channel.and_then(|channel| channel.feed.as_ref());
+        Sources {
+            channel: channel.map_or(name, Channel::name).to_owned(),
+            archive: self.recorder.archive().clone(),
+            rewind: feed.map(|feed| {
+                (
+                    feed.buffer.clone(),
+                    feed.instruments.timetable.lock().clone(),
+                )
+            }),
+        }
+    }
+
+    /// What keeps the recorder from its job, as a line for the user.
+    pub fn recorder_trouble(&self) -> Option<String> {
+        self.recorder.trouble()
+    }
+
     /// Received since the engine started.
     pub fn bytes(&self) -> u64 {
         let present = self.iter().map(|channel| channel.traffic.bytes());
@@ -163,6 +200,8 @@ impl Channels {
             .drain(..)
             .map(|channel| (key(&channel.entry), channel))
             .collect();
+        let originals = entries.iter().filter_map(|entry| entry.copy_of.as_ref());
+        let originals: HashSet<_> = originals.map(|name| name.to_lowercase()).collect();
         for entry in entries {
             let mut channel = old.remove(&key(&entry)).unwrap_or_else(|| {
                 self.last_id += 1;
@@ -175,14 +214,20 @@ impl Channels {
             {
                 channel.disconnect(ChannelState::Paused, None);
             }
+            channel.has_copy = originals.contains(&entry.name.to_lowercase());
             channel.entry = entry;
+            channel.sound_limits = instruments::sound_limits(&self.alerts, &channel.entry);
+            channel.follow_recording(&self.recorder);
+            channel.set_instruments();
             if channel.state == ChannelState::Paused && !channel.entry.paused {
                 channel.state = ChannelState::Resting;
             }
             self.list.push(channel);
         }
-        for channel in old.into_values() {
+        for mut channel in old.into_values() {
             self.bytes_of_removed += channel.traffic.bytes();
+            channel.tap = None;
+            channel.set_instruments();
             self.connector.workers.retire(channel.id);
         }
     }
@@ -202,6 +247,7 @@ impl Channels {
         for channel in &mut self.list {
             self.connector.recover(channel, now);
         }
+        self.relays.round(&mut self.list);
         if now - self.last_reading < READING_EVERY {
             return;
         }

@@ -59,6 +59,7 @@ impl StationsFile {
                 charset: None,
                 title_format: None,
                 headers: Default::default(),
+                copy_of: None,
             };
             station.add(&file.home, &file.network).await
         });
@@ -96,9 +97,7 @@ impl StationsFile {
 
     pub fn rename(&self, ticket: Ticket<String>, request: request::RenameChannel) {
         self.edit(ticket, move |editor| {
-            let (old, new) = Stations::edit(&editor.home, |stations| {
-                stations.rename(&request.channel, &request.to)
-            })?;
+            let (old, new) = admission::rename(&editor.home, &request.channel, &request.to)?;
             let note = format!("Renamed to {new}.");
             editor.memory.update(|memory| {
                 if memory.set_aside.remove(&old) {

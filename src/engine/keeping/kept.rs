@@ -89,7 +89,7 @@ impl KeptAudio {
     pub fn summarize_airing(&self, airing: &Airing, progress: &Progress) -> Result<Made> {
         progress.expect(airing.held_seconds());
         let (summary, origin) = summarize_airing(airing, Options::default(), progress)?;
-        let clip = cut(airing, origin, &summary.parts)?;
+        let clip = cut(&airing.feed.buffer, origin, &summary.parts)?;
         self.keep_from(airing, &summary, &clip);
         Ok(Made::new(
             airing.title(),
@@ -148,7 +148,7 @@ impl KeptAudio {
         if let Some(airing) = airing.filter(|airing| !usual || airing.held_seconds() > kept_seconds)
         {
             let (summary, origin) = summarize_airing(&airing, options, &Progress::default())?;
-            let clip = cut(&airing, origin, &summary.parts)?;
+            let clip = cut(&airing.feed.buffer, origin, &summary.parts)?;
             self.keep_from(&airing, &summary, &clip);
             return Ok(SongAudio::Summarised {
                 summary,
@@ -181,7 +181,7 @@ impl KeptAudio {
                 samples,
                 sample_rate,
                 channels,
-            } = cut(&airing, origin, summary.hook().as_slice())?;
+            } = cut(&airing.feed.buffer, origin, summary.hook().as_slice())?;
             Ok(playback::Clip::new([Samples {
                 samples,
                 sample_rate,

@@ -4,6 +4,7 @@
 //! client waits for it, else in the background. [`KeptAudio`] and [`summaries`] do that work.
 
 mod desk;
+mod from_recorder;
 mod kept;
 mod saving;
 mod summaries;
@@ -12,7 +13,7 @@ pub(super) use desk::SummaryDesk;
 pub(super) use kept::KeptAudio;
 pub(super) use saving::Unfinished;
 
-use super::channels::{Airing, Channel, Channels, Subject, rating, song_title};
+use super::channels::{Airing, Channel, Channels, Recorded, Subject, rating, song_title};
 use super::handle::Input;
 use super::jobs::{Background, Ticket};
 use super::listening::Rated;
@@ -21,6 +22,7 @@ use crate::channel::Segment;
 use crate::library::Library;
 use crate::model::{Kind, Rating, SongId, Ticks};
 use crate::protocol::{Event, SummaryView, request};
+use crate::recorder::NotKept;
 use anyhow::Result;
 use saving::Saves;
 use std::ops::Range;
@@ -63,7 +65,18 @@ impl Keeping {
             channels.longest_airing(song),
         );
         tokio::task::spawn_blocking(move || match audio.hook_clip(song, airing) {
-            Ok(clip) => engine.send_blocking(Input::Hook(title, clip, ticket)),
+            Ok(clip) => engine.send_blocking(Input::Clip(title, clip, String::new(), ticket)),
+            Err(error) => ticket.answer(Err(error)),
+        });
+    }
+
+    /// Loads a recording, and sends it to the loop to be played.
+    pub fn find_recording(&self, ticket: Ticket<String>, recorded: Recorded) {
+        let engine = self.engine.clone();
+        tokio::task::spawn_blocking(move || match from_recorder::clip(&recorded) {
+            Ok((clip, note)) => {
+                engine.send_blocking(Input::Clip(recorded.title(), clip, note, ticket))
+            }
             Err(error) => ticket.answer(Err(error)),
         });
     }
@@ -81,6 +94,12 @@ impl Keeping {
         let audio = self.audio.clone();
         desk.start(ticket, subject.title(&self.library), move |progress| {
             let song = subject.song();
+            if let Subject::Recorded(recorded) = &subject {
+                return match (from_recorder::summarize(recorded, progress), song) {
+                    (Err(gone), Some(song)) if gone.is::<NotKept>() => audio.summarize_stored(song),
+                    (made, _) => made,
+                };
+            }
             match (subject.airing(), song) {
                 (Ok(airing), _) => audio.summarize_airing(&airing, progress),
                 (Err(_), Some(song)) => audio.summarize_stored(song),

@@ -2,8 +2,8 @@
 //! and the file is completed when the song ends. If that fails, the user is told, and it is tried
 //! again for as long as the song is in the rewind buffer.
 
-use super::SummaryDesk;
-use crate::engine::channels::{Airing, Channels, GONE};
+use super::{SummaryDesk, from_recorder};
+use crate::engine::channels::{Airing, Channels, GONE, Subject};
 use crate::engine::handle::{Handle, Input};
 use crate::engine::jobs::{Background, Ticket};
 use crate::library::Library;
@@ -120,8 +120,12 @@ impl Saves {
         }
     }
 
-    pub fn save(&self, ticket: Ticket<String>, airing: Result<Airing>, channels: &Channels) {
-        let airing = match airing.and_then(|airing| self.admit(airing, channels)) {
+    pub fn save(&self, ticket: Ticket<String>, subject: Result<Subject>, channels: &Channels) {
+        if let Ok(Subject::Recorded(recorded)) = subject {
+            let folder = self.folder.clone();
+            return ticket.work(move || from_recorder::save(&recorded, &folder));
+        }
+        let airing = match subject.and_then(|subject| self.admit(subject.airing()?, channels)) {
             Ok(airing) => airing,
             Err(error) => return ticket.answer(Err(error)),
         };

@@ -1,12 +1,14 @@
 //! Makes summaries from the rewind buffers. All of it blocks.
 
+use crate::codec::Fold;
 use crate::engine::channels::{Airing, GONE};
 use crate::model::{SongId, Ticks};
 use crate::playback;
 use crate::protocol::{Refusal, SummaryPart, SummaryView};
-use crate::rewind::Samples;
+use crate::rewind::{Buffer, Samples};
 use crate::summary::{self, Clip, Cutter, Extractor, Options, Part, Summary};
 use anyhow::{Context, Result, bail, ensure};
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 /// Shared between a job and the client that waits for it.
@@ -85,7 +87,7 @@ impl Made {
     }
 
     /// The clip is the parts end to end, so a part lies at the same share of both.
-    pub fn playable(&self, wanted: std::ops::Range<usize>) -> playback::Clip {
+    pub fn playable(&self, wanted: Range<usize>) -> playback::Clip {
         let Clip {
             samples,
             sample_rate,
@@ -120,20 +122,30 @@ pub(super) fn summarize_airing(
     options: Options,
     progress: &Progress,
 ) -> Result<(Summary, Ticks)> {
-    let (held, mut extractor) = (airing.held(), Extractor::default());
-    for audio in airing.feed.buffer.audio(held.clone()) {
-        extractor.push(&audio.mono(), audio.sample_rate);
+    let held = airing.held();
+    let summary = summarize_range(&airing.feed.buffer, held.clone(), options, progress)?;
+    Ok((summary, held.start))
+}
+
+pub(super) fn summarize_range(
+    buffer: &Buffer,
+    range: Range<Ticks>,
+    options: Options,
+    progress: &Progress,
+) -> Result<Summary> {
+    let (mut extractor, mut fold, mut mono) = (Extractor::default(), Fold::default(), Vec::new());
+    for audio in buffer.audio(range) {
+        mono.clear();
+        fold.push(audio.audio(), &mut mono);
+        extractor.push(&mono, audio.sample_rate);
         progress.advance(audio.duration())?;
     }
-    Ok((
-        summary::summarize(&extractor.finish(), options)?,
-        held.start,
-    ))
+    Ok(summary::summarize(&extractor.finish(), options)?)
 }
 
 /// `parts` count from `origin`.
-pub(super) fn cut(airing: &Airing, origin: Ticks, parts: &[Part]) -> Result<Clip> {
-    let (buffer, mut cutter) = (&airing.feed.buffer, Cutter::new(parts));
+pub(super) fn cut(buffer: &Buffer, origin: Ticks, parts: &[Part]) -> Result<Clip> {
+    let mut cutter = Cutter::new(parts);
     for part in parts {
         let start = (origin + Ticks::of_seconds(part.start)).max(buffer.range().start);
         cutter.skip_to((start - origin).seconds());
@@ -187,6 +199,6 @@ pub(super) fn digest(title: String, songs: &[Airing], progress: &Progress) -> Re
     Ok(Made {
         view,
         channel: first.channel.clone(),
-        clip: cut(first, origin, &hooks)?,
+        clip: cut(&first.feed.buffer, origin, &hooks)?,
     })
 }

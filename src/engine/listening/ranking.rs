@@ -20,10 +20,10 @@ pub(super) struct Ranking<'a> {
 impl Ranking<'_> {
     /// The channel whose programme this one carries: its own, unless it is a relay.
     fn programme(self, channel: &Channel) -> ChannelId {
-        let original = channel
-            .heard()
-            .and_then(|heard| self.channels.named(heard.report.relay_of.as_ref()?).ok());
-        original.unwrap_or(channel).id
+        channel
+            .relay
+            .as_ref()
+            .map_or(channel.id, |relay| relay.programme)
     }
 
     pub fn visit(self, place: &Place) -> Visit {

@@ -3,10 +3,10 @@
 use crate::analysis::likeness::Sound;
 use crate::channel::Segment;
 use crate::config::{self, PlaybackSettings};
-use crate::engine::channels::{Airing, Channel, Channels, GONE, Subject};
+use crate::engine::channels::{Airing, Channel, Channels, GONE, Recorded, Subject};
 use crate::model::{Kind, SongId, Ticks};
 use crate::playback::{Clip, Cue, Player, Start};
-use crate::protocol::{ChannelId, Refusal, Target};
+use crate::protocol::{ChannelId, Refusal, Stretch, Target};
 use crate::sound::OutputChoice;
 use anyhow::{Context, Result, bail, ensure};
 
@@ -192,12 +192,26 @@ impl Tuner {
             Target::Segment { channel, at } => {
                 Airing::at(channels.named(channel)?, *at).context(GONE)?
             }
-            Target::Play { channel, start } => {
-                Airing::starting(channels.named(channel)?, *start).context(GONE)?
+            Target::Play(line) => {
+                let channel = channels.named(&line.channel).ok();
+                let airing = channel.and_then(|channel| Airing::starting(channel, line.start));
+                let is_recorded = channel.is_some_and(|channel| channel.entry.record.is_some());
+                match airing {
+                    Some(airing) if !is_recorded || airing.held().start == airing.segment.start => {
+                        airing
+                    }
+                    _ => return recorded(line, channels),
+                }
             }
+            Target::Period(period) => return recorded(period, channels),
         };
         Ok(Subject::Airing(Box::new(airing)))
     }
+}
+
+fn recorded(stretch: &Stretch, channels: &Channels) -> Result<Subject> {
+    let recorded = Recorded::new(channels.sources(&stretch.channel), stretch)?;
+    Ok(Subject::Recorded(Box::new(recorded)))
 }
 
 /// What the player needs to play a channel, if it can be played.

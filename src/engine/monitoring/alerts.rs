@@ -1,29 +1,22 @@
 //! When an alert is raised and when it is cleared: once each, however a fault flickers.
 
-use crate::model::SongId;
+use crate::meter::Fault;
+use crate::model::{SongId, Ticks};
 use crate::protocol::{Alert, ChannelId, ChannelState};
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-/// A fault must be gone this long to be over, so that a click does not end dead air.
-const RECOVERY_SECONDS: f64 = 3.0;
+/// A fault must be gone this long to be over.
+pub(super) const RECOVERY_SECONDS: f64 = 3.0;
 /// A song's title and its recognition come within this long of each other.
 const SAME_SONG_SECONDS: f64 = 40.0;
-/// Silence shorter than this is a rest in the programme.
-const REST_SECONDS: f64 = 1.0;
+
 /// After a suspend or a long failure of the network, a station may rest this long between tries.
 const GRACE_SECONDS: f64 = 60.0;
-
-/// Zero turns an alert off.
-#[derive(Clone, Copy)]
-pub(super) struct Thresholds {
-    pub dead_air_seconds: u32,
-    pub offline_seconds: u32,
-}
 
 /// Why the user wants to know of what is on.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Wanted {
-    Liked(SongId),
+    Song(SongId),
     Title(String),
 }
 
@@ -33,10 +26,12 @@ pub(super) struct Reading {
     pub channel: ChannelId,
     pub state: ChannelState,
     pub is_stream: bool,
-    pub silent_seconds: f64,
+    /// The latest fault of each kind that is judged by audio time, over or not.
+    pub faults: Vec<(Alert, Fault)>,
     pub looping: bool,
     pub wanted: Vec<Wanted>,
-    pub thresholds: Thresholds,
+    /// Zero turns the alert off.
+    pub offline_seconds: u32,
 }
 
 /// An alert, and its channel unless it concerns them all.
@@ -55,6 +50,8 @@ struct Uptime {
     missed_seconds: f64,
     /// Without a break, up to now.
     live_seconds: f64,
+    /// Since it was last steady.
+    down_seconds: f64,
 }
 
 impl Uptime {
@@ -70,11 +67,21 @@ pub(super) struct Alerts {
     links: HashMap<ChannelId, Uptime>,
     /// What each `watch` alert stands for, and for how many seconds it has.
     watched: HashMap<ChannelId, (Vec<Wanted>, f64)>,
+    /// The start of the latest fault that each alert has stood for.
+    faults: HashMap<Key, Ticks>,
     grace_seconds: f64,
     changes: Vec<Change>,
 }
 
 const NETWORK: Key = (None, Alert::Network);
+const AUDIO_ALERTS: [Alert; 6] = [
+    Alert::DeadAir,
+    Alert::OneSide,
+    Alert::Phase,
+    Alert::Clipping,
+    Alert::LowLevel,
+    Alert::Mismatch,
+];
 
 impl Alerts {
     /// Gives every station time to reconnect, when it was this machine that had been away.
@@ -92,27 +99,54 @@ impl Alerts {
         self.observe_links(seconds, readings);
         for reading in readings {
             self.observe_wanted(seconds, reading);
-            // Offline, nothing says that a fault in the audio is over.
+            self.observe_faults(reading);
+            // Offline, nothing says that a loop is over.
             if reading.state == ChannelState::Live {
-                let limit = reading.thresholds.dead_air_seconds;
-                let dead = limit > 0 && reading.silent_seconds >= limit.into();
-                let key = |alert| (Some(reading.channel), alert);
-                self.latch(
-                    key(Alert::DeadAir),
-                    dead,
-                    reading.silent_seconds < REST_SECONDS,
-                    seconds,
-                );
-                self.latch(key(Alert::Loop), reading.looping, !reading.looping, seconds);
+                let key = (Some(reading.channel), Alert::Loop);
+                self.latch(key, reading.looping, !reading.looping, seconds);
             }
         }
         std::mem::take(&mut self.changes)
+    }
+
+    /// For how long a channel, or with `None` every channel, has had no steady connection.
+    pub fn down_seconds(&self, channel: Option<ChannelId>) -> f64 {
+        let links = self
+            .links
+            .iter()
+            .filter(|(id, _)| channel.is_none_or(|channel| channel == **id));
+        let down = links
+            .map(|(_, link)| link.down_seconds)
+            .filter(|&seconds| seconds > 0.0);
+        down.reduce(f64::min).unwrap_or(0.0)
+    }
+
+    /// A fault that began and ended since the last reading is still raised and cleared.
+    fn observe_faults(&mut self, reading: &Reading) {
+        for alert in AUDIO_ALERTS {
+            let key = (Some(reading.channel), alert);
+            let Some((_, fault)) = reading.faults.iter().find(|(kind, _)| *kind == alert) else {
+                if self.faults.remove(&key).is_some() {
+                    self.clear(key);
+                }
+                continue;
+            };
+            if self.faults.insert(key, fault.start) != Some(fault.start) {
+                self.clear(key);
+                self.raise(key);
+            }
+            if fault.is_over {
+                self.clear(key);
+            }
+        }
     }
 
     fn forget_all_but(&mut self, readings: &[Reading]) {
         let present: HashSet<_> = readings.iter().map(|reading| reading.channel).collect();
         self.links.retain(|channel, _| present.contains(channel));
         self.watched.retain(|channel, _| present.contains(channel));
+        self.faults
+            .retain(|(channel, _), _| channel.is_some_and(|id| present.contains(&id)));
         let gone = self.raised.extract_if(.., |(channel, _), _| {
             channel.is_some_and(|id| !present.contains(&id))
         });
@@ -133,6 +167,13 @@ impl Alerts {
                 }
             }
         }
+        for link in self.links.values_mut() {
+            link.down_seconds = if link.is_steady() {
+                0.0
+            } else {
+                link.down_seconds + seconds
+            };
+        }
         let offline = |reading: &Reading| (Some(reading.channel), Alert::Offline);
         let streams = || readings.iter().filter(|reading| reading.is_stream);
         let all_down = streams().count() > 0
@@ -147,10 +188,7 @@ impl Alerts {
                 .count()
                 > 1;
         for reading in readings {
-            let (link, limit) = (
-                &self.links[&reading.channel],
-                reading.thresholds.offline_seconds,
-            );
+            let (link, limit) = (&self.links[&reading.channel], reading.offline_seconds);
             if link.is_steady() {
                 if self.clear(offline(reading)) {
                     self.links
@@ -239,13 +277,10 @@ mod tests {
             channel: ChannelId(number),
             state,
             is_stream: true,
-            silent_seconds: 0.0,
+            faults: Vec::new(),
             looping: false,
             wanted: Vec::new(),
-            thresholds: Thresholds {
-                dead_air_seconds: 20,
-                offline_seconds: 30,
-            },
+            offline_seconds: 30,
         }
     }
 
@@ -268,31 +303,31 @@ mod tests {
     }
 
     #[test]
-    fn dead_air_outlasts_a_click_and_a_reconnect() {
-        let alerts = &mut Alerts::default();
-        let silent = |silent_seconds| {
-            [Reading {
-                silent_seconds,
-                ..reading(0, Live)
-            }]
+    fn a_fault_outlasts_a_reconnect_and_is_told_even_if_it_was_over_between_two_readings() {
+        let (alerts, phase) = (&mut Alerts::default(), key(0, Alert::Phase));
+        let mut with = |state, start, is_over| {
+            let faults = vec![(Alert::Phase, fault(start, is_over))];
+            hold(
+                alerts,
+                9,
+                &[Reading {
+                    faults,
+                    ..reading(0, state)
+                }],
+            )
         };
-        assert_eq!(hold(alerts, 1, &silent(19.0)), []);
-        assert_eq!(
-            hold(alerts, 9, &silent(20.0)),
-            [Raised(key(0, Alert::DeadAir))]
-        );
-        for (seconds, readings) in [
-            (1, silent(0.0)),
-            (9, silent(5.0)),
-            (9, [reading(0, Offline)]),
-            (9, silent(25.0)),
-        ] {
-            assert_eq!(hold(alerts, seconds, &readings), []);
+        assert_eq!(with(Live, 1, false), [Raised(phase)]);
+        assert_eq!(with(Offline, 1, false), []);
+        assert_eq!(with(Live, 1, true), [Cleared(phase)]);
+        assert_eq!(with(Live, 2, true), [Raised(phase), Cleared(phase)]);
+    }
+
+    fn fault(start: u64, is_over: bool) -> Fault {
+        Fault {
+            start: Ticks(start),
+            end: Ticks(start + 1),
+            is_over,
         }
-        assert_eq!(
-            hold(alerts, 9, &silent(0.0)),
-            [Cleared(key(0, Alert::DeadAir))]
-        );
     }
 
     #[test]
@@ -358,29 +393,11 @@ mod tests {
     #[test]
     fn zero_turns_an_alert_off_and_pausing_clears_one() {
         let alerts = &mut Alerts::default();
-        let thresholds = Thresholds {
-            dead_air_seconds: 0,
+        let unwatched = Reading {
             offline_seconds: 0,
+            ..reading(1, Offline)
         };
-        let quiet = Reading {
-            silent_seconds: 99.0,
-            thresholds,
-            ..reading(0, Live)
-        };
-        assert_eq!(
-            hold(
-                alerts,
-                99,
-                &[
-                    quiet,
-                    Reading {
-                        thresholds,
-                        ..reading(1, Offline)
-                    }
-                ]
-            ),
-            []
-        );
+        assert_eq!(hold(alerts, 99, &[unwatched]), []);
         assert_eq!(
             hold(
                 alerts,
@@ -410,15 +427,15 @@ mod tests {
         };
         let title = || Wanted::Title("One".into());
         assert_eq!(on(&[title()]), [Raised(watch)]);
-        assert_eq!(on(&[title(), Wanted::Liked(SongId(1))]), []);
+        assert_eq!(on(&[title(), Wanted::Song(SongId(1))]), []);
         assert_eq!(
-            on(&[Wanted::Liked(SongId(2))]),
+            on(&[Wanted::Song(SongId(2))]),
             [Cleared(watch), Raised(watch)]
         );
         for _ in 0..5 {
-            assert_eq!(on(&[Wanted::Liked(SongId(2))]), []);
+            assert_eq!(on(&[Wanted::Song(SongId(2))]), []);
         }
-        assert_eq!(on(&[Wanted::Liked(SongId(2)), title()]), []);
+        assert_eq!(on(&[Wanted::Song(SongId(2)), title()]), []);
         assert_eq!(on(&[title()]), [Cleared(watch), Raised(watch)]);
         assert_eq!(on(&[]), [Cleared(watch)]);
     }
@@ -434,10 +451,12 @@ mod tests {
         for _ in 0..2000 {
             let readings: Vec<_> = (0..random.u32(..4))
                 .map(|number| Reading {
-                    silent_seconds: [0.0, 5.0, 30.0][random.usize(..3)],
+                    faults: (0..random.u32(..2))
+                        .map(|_| (Alert::DeadAir, fault(random.u64(..3), random.bool())))
+                        .collect(),
                     looping: random.bool(),
                     wanted: (0..random.u32(..2))
-                        .map(|_| Wanted::Liked(SongId(random.u32(..3))))
+                        .map(|_| Wanted::Song(SongId(random.u32(..3))))
                         .collect(),
                     ..reading(number, [Live, Offline][random.usize(..2)])
                 })

@@ -2,21 +2,24 @@
 //!
 //! Twice a second [`Monitoring`] takes a reading of each channel. [`Alerts`] decides from the
 //! readings alone what is raised and what is cleared, and `Monitoring` words that as events.
+//! Faults in the sound are judged on the workers, by audio time, and only reported here.
 //! [`Problems`] does the like for the engine itself.
 
 mod alerts;
 mod problems;
+mod sound;
 
 pub(super) use problems::{Problem, Problems};
 
 use super::Store;
-use super::channels::{Channel, Channels};
+use super::channels::{Airing, Channel, Channels};
 use crate::config::{AlertSettings, Origin};
 use crate::library::Library;
-use crate::model::SongId;
+use crate::meter::Fault;
+use crate::model::{Kind, SongId, Ticks};
 use crate::protocol::{Alert, ChannelId, Event, EventKind};
 use crate::text::Words;
-use alerts::{Alerts, Change, Key, Reading, Thresholds, Wanted};
+use alerts::{Alerts, Change, Key, RECOVERY_SECONDS, Reading, Wanted};
 use anyhow::{Context, Result};
 use jiff::{SignedDuration, Timestamp};
 use std::collections::BTreeMap;
@@ -95,24 +98,20 @@ impl Monitoring {
     fn reading(&self, channel: &Channel) -> Reading {
         let (settings, entry, heard) = (&self.settings, &channel.entry, channel.heard());
         let report = heard.as_ref().map(|heard| &heard.report);
-        // A machine that plays nothing, or one sound on repeat, is not at fault unless the user says so.
+        // A machine that plays one sound on repeat is not at fault unless the user says so.
         let on_air = entry.origin != Origin::Input(None);
         Reading {
             channel: channel.id,
             state: channel.state,
             is_stream: entry.is_stream(),
-            silent_seconds: report.map_or(0.0, |report| report.silent_seconds),
-            looping: entry.loops.unwrap_or(settings.loops && on_air)
+            faults: sound::faults(channel),
+            looping: entry.alerts.loops.unwrap_or(settings.loops && on_air)
                 && report.is_some_and(|report| report.looping),
             wanted: self.wanted(channel),
-            thresholds: Thresholds {
-                dead_air_seconds: entry.dead_air_seconds.unwrap_or(if on_air {
-                    settings.dead_air_seconds
-                } else {
-                    0
-                }),
-                offline_seconds: entry.offline_seconds.unwrap_or(settings.offline_seconds),
-            },
+            offline_seconds: entry
+                .alerts
+                .offline_seconds
+                .unwrap_or(settings.offline_seconds),
         }
     }
 
@@ -127,8 +126,26 @@ impl Monitoring {
             .filter(|_| settings.watch_liked)
             .map(|song| self.library.resolve(song))
             .filter(|&song| on.and_then(|on| on.song) == Some(song));
+        let own = &channel.entry.alerts;
+        let learned = on.and_then(|on| {
+            let is_watched = match on.kind {
+                Kind::Spot => own
+                    .watch_learned_spots
+                    .unwrap_or(settings.watch_learned_spots),
+                _ => own
+                    .watch_learned_songs
+                    .unwrap_or(settings.watch_learned_songs),
+            };
+            let row = self.library.song(on.song.filter(|_| is_watched)?)?;
+            row.path.is_some().then_some(row.song)
+        });
         let is_watched = |title: &&String| {
-            let mut lists = settings.watch.iter().map(|words| Words::new(words));
+            let mut lists = own
+                .watch
+                .as_ref()
+                .unwrap_or(&settings.watch)
+                .iter()
+                .map(|words| Words::new(words));
             lists.any(|words| !words.is_empty() && words.are_in([title.as_str()]))
         };
         let titles = [
@@ -137,7 +154,8 @@ impl Monitoring {
         ];
         let watched = titles.into_iter().flatten().filter(is_watched).cloned();
         liked
-            .map(Wanted::Liked)
+            .or(learned)
+            .map(Wanted::Song)
             .into_iter()
             .chain(watched.map(Wanted::Title))
             .collect()
@@ -152,7 +170,7 @@ impl Monitoring {
             .map(|on| (on.song, on.title.clone()))
             .unwrap_or_default();
         Some(match self.wanted(channel).into_iter().next()? {
-            Wanted::Liked(_) => (song, own_title.or_else(|| report.announced.clone())),
+            Wanted::Song(_) => (song, own_title.or_else(|| report.announced.clone())),
             // A title comes before its cut is found, while the last song still seems to be on.
             Wanted::Title(title) => (
                 song.filter(|_| own_title.as_ref() == Some(&title)),
@@ -166,14 +184,8 @@ impl Monitoring {
         let (song, title) = watched
             .and_then(|channel| self.wanted_song(channel))
             .unwrap_or_default();
+        let fault = channel.and_then(|channel| Some((channel, fault_of(channel, alert)?)));
         let message = match alert {
-            Alert::DeadAir => {
-                let heard = channel.and_then(Channel::heard);
-                format!(
-                    "silent for {:.0} s",
-                    heard.map_or(0.0, |heard| heard.report.silent_seconds)
-                )
-            }
             Alert::Offline => channel
                 .and_then(|channel| channel.error.clone())
                 .unwrap_or_else(|| "no steady connection".into()),
@@ -183,9 +195,24 @@ impl Monitoring {
                 "{} is on",
                 title.as_deref().unwrap_or("a song that you like")
             ),
+            _ => fault.map_or_else(String::new, |(channel, fault)| {
+                sound::message(alert, fault, channel)
+            }),
+        };
+        let since = match (alert, fault) {
+            (_, Some((channel, fault))) => Some(time_of(channel, fault.start, fault.seconds())),
+            (Alert::Offline | Alert::Network, _) => Some(ago(self
+                .alerts
+                .down_seconds(channel.map(|channel| channel.id)))),
+            // A title comes before its song is known to have begun.
+            (Alert::Watch, _) if song.is_some() => {
+                channel.and_then(|channel| channel.on()?.started)
+            }
+            _ => None,
         };
         Event {
             alert: Some(alert),
+            since: since.or(Some(Timestamp::now())),
             song,
             title,
             ..Event::now(EventKind::Alert, channel.map(Channel::name), message)
@@ -202,12 +229,13 @@ impl Monitoring {
             }
             Change::Cleared(key @ (id, _)) => {
                 let (raised, time) = (self.raised.remove(&key)?, Timestamp::now());
-                let lasted =
-                    SignedDuration::from_secs(time.duration_since(raised.time).as_secs().max(0));
+                let seconds = (length(&raised, channel(id)) * 10.0).round() / 10.0;
+                let lasted = SignedDuration::from_secs(seconds.round() as i64);
                 let renamed = channel(id).map(|channel| channel.name().to_owned());
                 Some(Event {
                     event: EventKind::Clear,
                     time,
+                    seconds: Some(seconds),
                     message: format!("over after {lasted:#}"),
                     channel: renamed.or(raised.channel),
                     ..raised
@@ -215,4 +243,39 @@ impl Monitoring {
             }
         }
     }
+}
+
+fn fault_of(channel: &Channel, alert: Alert) -> Option<Fault> {
+    let mut faults = sound::faults(channel).into_iter();
+    faults.find_map(|(kind, fault)| (kind == alert).then_some(fault))
+}
+
+/// When the audio at a place aired, which was at least `seconds` ago.
+fn time_of(channel: &Channel, at: Ticks, seconds: f64) -> Timestamp {
+    let feed = channel.feed.as_ref();
+    let time = feed.and_then(|feed| feed.instruments.timetable.lock().time_of(at));
+    time.unwrap_or_else(|| ago(seconds))
+}
+
+fn ago(seconds: f64) -> Timestamp {
+    Timestamp::now() - SignedDuration::from_secs_f64(seconds)
+}
+
+/// How long the cause of an alert lasted, now that it is over.
+fn length(raised: &Event, channel: Option<&Channel>) -> f64 {
+    let since = raised.since.unwrap_or(raised.time);
+    let measured = channel.zip(raised.alert).and_then(|(channel, alert)| {
+        if alert != Alert::Watch {
+            return Some(
+                fault_of(channel, alert)
+                    .filter(|fault| fault.is_over)?
+                    .seconds(),
+            );
+        }
+        let segment = Airing::starting(channel, since)?.segment;
+        (raised.song.is_some() && segment.song == raised.song)
+            .then(|| (segment.end - segment.start).seconds())
+    });
+    let by_the_clock = Timestamp::now().duration_since(since).as_secs_f64() - RECOVERY_SECONDS;
+    measured.unwrap_or(by_the_clock.max(0.0))
 }

@@ -20,6 +20,7 @@ pub(in crate::engine) enum Problem {
     StationsFile,
     Descriptors,
     Budget,
+    Recorder,
 }
 
 impl Problem {
@@ -27,6 +28,7 @@ impl Problem {
         match self {
             Self::Saving => "the library is being saved again",
             Self::Lag => "the analysis has caught up",
+            Self::Recorder => "the recorder is in order again",
             Self::StationsFile => "the stations file is in order again",
             Self::Descriptors => "every station is monitored again",
             Self::Budget => "a new day's data budget has begun",
@@ -62,6 +64,7 @@ impl Problems {
         let mut events = Vec::from_iter(self.set(Problem::Saving, unsaved.map(line)));
         let notice = store.library.take_notice();
         events.extend(notice.map(|line| Event::now(EventKind::Problem, None, line)));
+        events.extend(self.set(Problem::Recorder, channels.recorder_trouble()));
         // After a suspend all audio has waited, through no fault of the workers.
         let last_round = self.last_round.replace(now);
         if last_round.is_some_and(|last| now - last < CAUGHT_UP) {

@@ -236,7 +236,7 @@ fn active_alert(event: &Event) -> Option<ActiveAlert> {
     Some(ActiveAlert {
         alert: event.alert?,
         channel: event.channel.clone(),
-        since: event.time,
+        since: event.since.unwrap_or(event.time),
         message: event.message.clone(),
     })
 }

@@ -22,6 +22,12 @@ impl Rows<'_> {
         let report = heard.as_ref().map(|heard| &heard.report);
         let on = report.and_then(|report| report.on.as_ref());
         let feed = channel.feed.as_ref();
+        let live_feed = feed.filter(|_| heard.is_some());
+        let levels = live_feed
+            .map(|feed| feed.instruments.sound.lock().levels())
+            .unwrap_or_default();
+        let relay = (channel.relay.as_ref())
+            .filter(|relay| heard.is_some() && relay.delay_seconds.is_some());
         ChannelRow {
             id: channel.id,
             name: channel.name().to_owned(),
@@ -44,7 +50,13 @@ impl Rows<'_> {
             votes: report
                 .map(|report| report.votes.clone())
                 .unwrap_or_default(),
-            relay_of: report.and_then(|report| report.relay_of.clone()),
+            loudness_lufs: levels.loudness_lufs,
+            short_term_lufs: levels.short_term_lufs,
+            peak_db: levels.peak_db,
+            relay_of: relay.map(|relay| relay.original.clone()),
+            delay_seconds: relay.and_then(|relay| relay.delay_seconds),
+            copy_of: channel.entry.copy_of.clone(),
+            recorded: channel.entry.record.is_some(),
             alerts: self.monitoring.alerts_of(channel.id).collect(),
             audio_seconds: feed.map_or(0.0, |feed| feed.heard().now.seconds()),
             buffered_seconds: feed.map_or(0.0, |feed| feed.buffer.seconds()),

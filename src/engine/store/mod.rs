@@ -129,6 +129,10 @@ impl Store {
         }
     }
 
+    pub(super) fn home(&self) -> &Home {
+        &self.home
+    }
+
     /// It reaches the disk with the library's next batch.
     pub(super) fn keep_event(&self, event: &Event) {
         if let Ok(json) = serde_json::to_string(event) {

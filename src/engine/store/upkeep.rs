@@ -1,7 +1,7 @@
 //! Requests about the library as a whole: its stored events, its channels' names, and its health.
 
 use super::Store;
-use crate::config::Stations;
+use crate::engine::admission;
 use crate::library::Library;
 use crate::protocol::{Event, request};
 use anyhow::Result;
@@ -26,9 +26,7 @@ pub fn latest_alerts(library: &Library) -> Result<Vec<Event>> {
 }
 
 pub fn rename_channel(store: &Store, request: request::RenameChannel) -> Result<String> {
-    let (old, new) = Stations::edit(&store.home, |stations| {
-        stations.rename(&request.channel, &request.to)
-    })?;
+    let (old, new) = admission::rename(&store.home, &request.channel, &request.to)?;
     store.library.rename_channel(&old, &new);
     store.library.flush()?;
     Ok(format!("Renamed to {new}."))

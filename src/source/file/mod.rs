@@ -12,7 +12,7 @@ pub use album::{exists, songs};
 pub use folder::audio_files;
 pub(super) use folder::has_audio_ending;
 
-use crate::codec::{Audio, CodecError, DecodeError, Decoder, Format, Purpose};
+use crate::codec::{Audio, CodecError, DecodeError, Decoder, Fold, Format, Purpose};
 use crate::model::Ticks;
 use crate::text;
 use packets::Packets;
@@ -77,6 +77,8 @@ pub struct AudioFile {
     range: Range<Ticks>,
     has_played: bool,
     samples: Vec<f32>,
+    fold: Fold,
+    mono: Vec<f32>,
 }
 
 impl AudioFile {
@@ -127,6 +129,8 @@ impl AudioFile {
             range: Ticks::ZERO..Ticks(u64::MAX),
             has_played: false,
             samples: Vec::new(),
+            fold: Fold::default(),
+            mono: Vec::new(),
         })
     }
 
@@ -160,16 +164,25 @@ impl AudioFile {
 
     /// The next fraction of a second as one channel. The rate may change between chunks.
     pub fn next_mono(&mut self) -> Result<Option<Audio<'_>>, FileError> {
-        self.next_chunk(Purpose::Analysis)
+        self.fill(Purpose::Metering)
+            .map_err(|cause| cause.at(&self.path))?;
+        let Some((_, decoder)) = self.decoder.as_ref().filter(|_| !self.samples.is_empty()) else {
+            return Ok(None);
+        };
+        let audio = decoder.audio(&self.samples);
+        self.mono.clear();
+        self.fold.push(audio, &mut self.mono);
+        Ok(Some(Audio {
+            samples: &self.mono,
+            channels: 1,
+            ..audio
+        }))
     }
 
     /// The next fraction of a second as one or two channels.
     pub fn next_audio(&mut self) -> Result<Option<Audio<'_>>, FileError> {
-        self.next_chunk(Purpose::Listening)
-    }
-
-    fn next_chunk(&mut self, purpose: Purpose) -> Result<Option<Audio<'_>>, FileError> {
-        self.fill(purpose).map_err(|cause| cause.at(&self.path))?;
+        self.fill(Purpose::Listening)
+            .map_err(|cause| cause.at(&self.path))?;
         let run = self.decoder.as_ref().filter(|_| !self.samples.is_empty());
         Ok(run.map(|(_, decoder)| decoder.audio(&self.samples)))
     }

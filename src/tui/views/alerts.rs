@@ -1,13 +1,17 @@
 //! Alerts: those in force, then the log.
 
-use super::{Effect, Hint, Pane, or_state};
-use crate::protocol::{Alert, EventKind, request};
+use super::{Effect, Hint, Pane, Subject, or_state};
+use crate::model::SongId;
+use crate::protocol::{Alert, EventKind, Stretch, Target, request};
 use crate::tui::keys::Action;
 use crate::tui::link::Link;
 use crate::tui::widgets::{Canvas, Column, Cursor, table};
 use crate::tui::words;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use ratatui::layout::Rect;
+
+/// A fault is played with this much of what came before it and after it.
+const CONTEXT: SignedDuration = SignedDuration::from_secs(5);
 
 #[derive(Default)]
 pub struct Alerts {
@@ -27,6 +31,11 @@ struct Entry<'a> {
     time: Timestamp,
     channel: Option<&'a str>,
     message: &'a str,
+    /// When its cause began, and for how long it lasted if that is known.
+    since: Timestamp,
+    seconds: Option<f64>,
+    song: Option<SongId>,
+    title: Option<&'a str>,
 }
 
 fn entries(link: &Link) -> Vec<Entry<'_>> {
@@ -36,6 +45,10 @@ fn entries(link: &Link) -> Vec<Entry<'_>> {
         time: active.since,
         channel: active.channel.as_deref(),
         message: &active.message,
+        since: active.since,
+        seconds: None,
+        song: None,
+        title: None,
     });
     let mut entries: Vec<Entry> = in_force.collect();
     // The newest event of an alert in force is its raising, which is listed already.
@@ -67,6 +80,10 @@ fn entries(link: &Link) -> Vec<Entry<'_>> {
                 time: event.time,
                 channel,
                 message: &event.message,
+                since: event.since.unwrap_or(event.time),
+                seconds: event.seconds,
+                song: event.song,
+                title: event.title.as_deref(),
             }),
         }
     }
@@ -85,7 +102,7 @@ impl Pane for Alerts {
         let Some(selected) = entries.get(self.cursor.selected()) else {
             if or_state(canvas, area, link.fetched::<request::Alerts>()).is_some() {
                 let advice = format!(
-                    "Dead air, loops and stations that go offline are reported here. Like a song with {} to be told when it is on again.",
+                    "Dead air, bad sound and stations that go offline are reported here. Like a song with {} to be told when it is on again.",
                     canvas.key(Action::Like)
                 );
                 canvas.state(area, "No alerts", theme.good, &advice);
@@ -95,7 +112,7 @@ impl Pane for Alerts {
         canvas.footnote(&mut area, selected.message, theme.faint);
         let layout = [
             Column::fixed("Time", 12),
-            Column::fixed("Alert", 8),
+            Column::fixed("Alert", 9),
             Column::fixed("", 8),
             Column::fixed("Channel", (area.width / 5).min(26)),
             Column::wide("What", 1),
@@ -127,19 +144,56 @@ impl Pane for Alerts {
     }
 
     fn act(&mut self, action: Action, link: &Link) -> Option<Effect> {
-        let channel = entries(link)
-            .get(self.cursor.selected())?
-            .channel?
-            .to_owned();
-        (action == Action::Play).then_some(Effect::Send(request::Play(channel).into()))
+        let entries = entries(link);
+        let entry = entries.get(self.cursor.selected())?;
+        let channel = entry.channel?.to_owned();
+        let is_live = action == Action::Play && entry.stage == Stage::InForce;
+        is_live.then_some(Effect::Send(request::Play(channel).into()))
     }
 
-    fn hints(&self, _: &Link) -> Vec<Hint> {
+    fn subject(&self, link: &Link) -> Option<Subject> {
+        let entries = entries(link);
+        let entry = entries.get(self.cursor.selected())?;
+        // Only the clearing of an alert knows its length.
+        let key = |entry: &Entry| (entry.alert, entry.channel.map(str::to_owned), entry.since);
+        let seconds = entries
+            .iter()
+            .find_map(|other| other.seconds.filter(|_| key(other) == key(entry)));
+        let so_far = Timestamp::now().duration_since(entry.since).as_secs_f64();
+        let context = if entry.alert == Alert::Watch {
+            SignedDuration::ZERO
+        } else {
+            CONTEXT
+        };
+        let stretch = Stretch {
+            channel: entry.channel?.to_owned(),
+            start: entry.since.checked_sub(context).ok()?,
+            seconds: seconds.unwrap_or(so_far) + 2.0 * context.as_secs_f64(),
+            title: entry.title.map(str::to_owned),
+            song: entry.song,
+        };
+        let target = match entry.alert {
+            Alert::Watch => Target::Play(stretch),
+            _ => Target::Period(stretch),
+        };
+        Some(Subject {
+            target,
+            song: entry.song,
+        })
+    }
+
+    fn hints(&self, link: &Link) -> Vec<Hint> {
         if self.cursor.total() == 0 {
             return vec![Action::Cancel.into()];
         }
+        let play = match entries(link).get(self.cursor.selected()) {
+            Some(entry) if entry.stage == Stage::InForce => "play that channel",
+            _ => "hear it",
+        };
         vec![
-            Hint(Action::Play, "play that channel"),
+            Hint(Action::Play, play),
+            Action::Save.into(),
+            Action::Summarize.into(),
             Action::Cancel.into(),
         ]
     }

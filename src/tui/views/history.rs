@@ -4,7 +4,7 @@ use super::{
     Effect, Hint, Pane, Question, Subject, narrowed_title, nothing_matches, or_state, row_at,
 };
 use crate::model::{HistoryFilter, PlayRow};
-use crate::protocol::{Target, request};
+use crate::protocol::{Stretch, Target, request};
 use crate::tui::keys::Action;
 use crate::tui::link::Link;
 use crate::tui::widgets::{Anchor, Canvas, Column, Cursor, table, take_bottom, take_top};
@@ -177,10 +177,13 @@ impl Pane for History {
     fn subject(&self, link: &Link) -> Option<Subject> {
         let play = self.selected(link)?;
         Some(Subject {
-            target: Target::Play {
+            target: Target::Play(Stretch {
                 channel: play.channel.clone(),
                 start: play.start,
-            },
+                seconds: play.seconds,
+                title: play.title.clone(),
+                song: play.song,
+            }),
             song: play.song,
         })
     }

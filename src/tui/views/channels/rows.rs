@@ -63,7 +63,8 @@ pub fn draw(canvas: &mut Canvas, area: Rect, snapshot: &Snapshot, cursor: &mut C
             Some(origin) => {
                 canvas.text(
                     votes.union(likeness),
-                    format!("relay of {origin}"),
+                    row.delay_in_words()
+                        .unwrap_or_else(|| format!("relay of {origin}")),
                     theme.faint,
                 );
             }
@@ -104,10 +105,18 @@ fn draw_now(canvas: &mut Canvas, area: Rect, row: &ChannelRow) {
         .announced
         .as_deref()
         .filter(|announced| !announced.is_empty());
-    if row.alerts.contains(&Alert::DeadAir) {
-        canvas.text(area, "! dead air", theme.error);
-    } else if row.alerts.contains(&Alert::Loop) {
-        canvas.text(area, "! stuck in a loop", theme.error);
+    let fault = row.alerts.iter().find_map(|alert| match alert {
+        Alert::DeadAir => Some("! dead air"),
+        Alert::Loop => Some("! stuck in a loop"),
+        Alert::OneSide => Some("! one side is dead"),
+        Alert::Phase => Some("! in antiphase"),
+        Alert::Clipping => Some("! clipping"),
+        Alert::LowLevel => Some("! low level"),
+        Alert::Mismatch => Some("! not its programme"),
+        Alert::Offline | Alert::Network | Alert::Watch => None,
+    });
+    if let Some(fault) = fault {
+        canvas.text(area, fault, theme.error);
     } else if let Some(kind) = row.kind {
         // Until the song has a title, the station's words are quoted: they may be a slogan.
         let quoted = announced

@@ -151,7 +151,10 @@ fn draw_list(canvas: &mut Canvas, area: Rect, detail: &ChannelDetail, picked: Op
 /// As much about the stream as the width allows.
 fn facts(detail: &ChannelDetail, width: u16) -> String {
     let channel = &detail.row;
-    let mut facts = vec![detail.format.clone().unwrap_or_default()];
+    let mut facts = Vec::from_iter(channel.loudness_lufs.map(|lufs| format!("{lufs:.1} LUFS")));
+    facts.extend(channel.peak_db.map(|db| format!("peak {db:.1} dB")));
+    facts.extend(channel.recorded.then(|| "recorded".to_owned()));
+    facts.extend(detail.format.clone());
     if channel.bits_per_second > 0 {
         facts.push(words::bit_rate(channel.bits_per_second));
     }
