@@ -8,7 +8,10 @@ mod binary;
 mod broadcast;
 mod codecs;
 mod large_library;
+mod ledger;
 mod measure;
+#[path = "../../tests/support/playout.rs"]
+mod playout;
 mod programme;
 mod reports;
 mod screen;
@@ -33,6 +36,8 @@ enum Part {
     Reports,
     /// 500 live stations, with the screen open
     Stations,
+    /// Time and memory of deciding the history, over days of 20 channels with no audio
+    Ledger,
     /// Memory over days of 20 channels
     Weeks,
     /// Twenty live stations and a full library on a machine with 1 GB
@@ -83,6 +88,9 @@ fn main() -> Result<()> {
     }
     if is_wanted(Part::Stations) {
         stations::run_many(&programme, &largest, watched)?;
+    }
+    if is_wanted(Part::Ledger) {
+        ledger::run(args.days)?;
     }
     if is_wanted(Part::Weeks) {
         weeks::run(&programme, args.days)?;

@@ -30,13 +30,11 @@ pub fn claims(window: &Window) -> Vec<Claim> {
     let mut claims = Vec::new();
     for echo in &window.echoes {
         for &original in echo.originals.iter().filter(|row| row.song.is_some()) {
-            let (extent, mut heard) = (echo.heard.extent_of(original.frames), echo.heard.frames);
-            // Of two adverts that differ only in their ending, the right one is found late.
-            if original.kind == Kind::Spot && heard.length() >= SHORTEST_REFRAIN {
-                let others = window.echoes.iter().map(|other| other.heard.frames);
-                let shared = others.filter(|other| 2 * other.overlap(heard) > heard.length());
-                heard.start = shared.fold(heard.start, |start, other| start.min(other.start));
-            }
+            let extent = echo.heard.extent_of(original.frames);
+            let heard = match original.kind {
+                Kind::Spot => window.reached_back(&echo.heard).frames,
+                _ => echo.heard.frames,
+            };
             claims.push(Claim {
                 original,
                 matched: extent.within(heard),
@@ -92,10 +90,13 @@ impl Support<'_> {
                     .any(|own| own.widened(reach).range().contains(&edge))
             };
             let starts = reaches(self.best.extent.start, SPOT_REACH)
-                && reaches(self.span.start, SHORTEST_NEW);
+                && reaches(self.span.start, SHORTEST_ROW);
             let ends =
-                reaches(self.best.extent.end, SPOT_REACH) && reaches(self.span.end, SHORTEST_NEW);
-            return 2 * self.frames >= length && (starts || !firm.start) && (ends || !firm.end);
+                reaches(self.best.extent.end, SPOT_REACH) && reaches(self.span.end, SHORTEST_ROW);
+            return self.best.score >= LEAST_SPOT_SCORE
+                && 2 * self.frames >= length
+                && (starts || !firm.start)
+                && (ends || !firm.end);
         }
         // A short song with two firm edges is all there is of it, so it names nothing much longer.
         let song = match original.firm == Edges::FIRM {
@@ -118,9 +119,11 @@ impl Support<'_> {
             return false;
         }
         if own.kind == Kind::Spot {
+            let edges = |claim: &Claim| [claim.extent.start, claim.extent.end, claim.matched.end];
+            let mut pairs = edges(self.best).into_iter().zip(edges(named.best));
             return self.firm == Edges::FIRM
                 && self.names()
-                && self.best.score.min(named.best.score) >= TWIN_SCORE
+                && pairs.all(|(a, b)| a.abs_diff(b) <= SPOT_REACH / 2)
                 && !(own.is_file && other.is_file);
         }
         let (first, second) = match self.best.matched.start < named.best.matched.start {
@@ -131,7 +134,9 @@ impl Support<'_> {
         let are_fragments = !first.firm.end && !second.firm.start;
         let is_inside =
             2 * covered(named.matched.iter().copied(), self.best.matched) >= own.song_length;
-        2 * self.frames >= own.song_length && (are_fragments || is_inside)
+        self.span.length() > LONGEST_SPOT
+            && 2 * self.frames >= own.song_length
+            && (are_fragments || is_inside)
     }
 
     /// Whether the span, which is a file, is this song. An edit is another file, but the air may
@@ -140,7 +145,11 @@ impl Support<'_> {
         let original = &self.best.original;
         let is_most_of = |length: u64| 10 * self.frames >= 8 * length;
         match original.kind {
-            Kind::Spot => self.names() && (self.best.score >= TWIN_SCORE || !original.is_file),
+            Kind::Spot => {
+                self.names()
+                    && self.best.matched.widened(SPOT_REACH).overlap(self.span)
+                        == self.span.length()
+            }
             _ => {
                 is_most_of(original.song_length)
                     && (is_most_of(self.span.length()) || !original.is_file)

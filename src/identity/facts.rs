@@ -1,6 +1,8 @@
 //! What was heard. A fact is written once and never edited.
 
-use super::weights::{LONGEST_SPOT, SAME_OFFSET, SHORT_DROPOUT, SONG_DROPOUT};
+use super::weights::{
+    LEAST_SCORE, LEAST_SPOT_SCORE, LONGEST_SPOT, SAME_OFFSET, SHORT_DROPOUT, SONG_DROPOUT,
+};
 use crate::model::{Kind, SongId};
 use serde::{Deserialize, Serialize};
 
@@ -171,6 +173,17 @@ impl Match {
         part.clipped.start |= frames.start > self.frames.start;
         part.clipped.end |= frames.end < self.frames.end;
         Self { frames, ..part }
+    }
+
+    /// Whether it agrees well enough to be the same audio, and not only to share a music bed.
+    pub fn is_sure(&self) -> bool {
+        let is_brief = self.frames.length() <= LONGEST_SPOT;
+        self.score
+            >= if is_brief {
+                LEAST_SPOT_SCORE
+            } else {
+                LEAST_SCORE
+            }
     }
 
     /// Whether both tell of the same frames in the same way.

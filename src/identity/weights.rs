@@ -30,8 +30,8 @@ pub const SHORTEST_NEW: u64 = frames_in(3.0);
 
 /// A replay agrees better than this after any processing; a remix of the same stems agrees less.
 pub const LEAST_SCORE: f32 = 0.53;
-/// Two adverts on one music bed do not both agree this well with one airing.
-pub const TWIN_SCORE: f32 = 0.75;
+/// Two voices over one loud bed agree up to 0.61, and 99 in 100 replays of a spot over 0.7.
+pub const LEAST_SPOT_SCORE: f32 = 0.65;
 /// Playout repeats a sequence to the frame; two different crossfades rarely agree this well.
 pub const SAME_OFFSET: u64 = frames_in(0.25);
 /// A match that is lost for no longer than these is still one match.
@@ -40,8 +40,8 @@ pub const SONG_DROPOUT: u64 = frames_in(30.0);
 
 /// How far from a cut its signs may lie: a match's edge, the segmenter's cut, a title.
 pub const MATCH_REACH: u64 = frames_in(2.5);
-/// A match that stops this close to a spot's edge has reached it.
-pub const SPOT_REACH: u64 = frames_in(2.2);
+/// A spot's replays stop within 1.6 s of its edges. One with another last 3 s stops 2 s short or more.
+pub const SPOT_REACH: u64 = frames_in(1.8);
 pub const HEARD_REACH: u64 = frames_in(4.5);
 pub const TITLE_REACH: u64 = frames_in(10.5);
 

@@ -102,13 +102,31 @@ impl Window {
         }
     }
 
+    /// Of two adverts that differ only in their ending, the right one is found late. This is its
+    /// match from where the other's began.
+    pub(super) fn reached_back(&self, heard: &Match) -> Match {
+        let (frames, mut whole) = (heard.frames, *heard);
+        let others = self.echoes.iter().map(|other| other.heard.frames);
+        let shared = others.filter(|other| {
+            frames.length() >= SHORTEST_REFRAIN && 2 * other.overlap(frames) > frames.length()
+        });
+        whole.frames.start = shared.fold(frames.start, |start, other| start.min(other.start));
+        whole.source.frames.start = heard.there(whole.frames.start);
+        whole
+    }
+
     /// What a match of `tape` tells its source, unless it agrees too little to say anything.
     /// `is_registered` if the window is a file that the user says is one spot.
     pub fn replay_of(&self, heard: &Match, tape: TapeId, is_registered: bool) -> Option<Replay> {
         let own = self
             .echoes
             .iter()
-            .find(|echo| echo.heard == *heard && heard.score >= LEAST_SCORE)?;
+            .find(|echo| echo.heard == *heard && heard.is_sure())?;
+        let heard = if is_registered {
+            self.reached_back(heard)
+        } else {
+            *heard
+        };
         let Frames { start, end } = heard.frames;
         let is_whole =
             heard.frames.widened(SPOT_REACH).overlap(self.frames) == self.frames.length();
@@ -129,8 +147,15 @@ impl Window {
             let goes_on =
                 |piece: &Piece| piece.kind == Kind::Music && piece.frames.surrounds(edge, 0);
             let is_inside = self.frames.surrounds(edge, MATCH_REACH);
+            // Another match runs on there, so this one only shared a part of the same thing.
+            let runs_on = self.echoes.iter().any(|other| {
+                let frames = other.heard.frames;
+                frames.surrounds(edge, SPOT_REACH)
+                    && 2 * frames.overlap(heard.frames) > frames.length().min(heard.frames.length())
+            });
             match others.max() {
                 _ if is_clipped || !(is_inside || is_firm) => Neighbour::Unheard,
+                _ if runs_on && is_inside => Neighbour::Unclear,
                 Some((_, true, _)) => Neighbour::Unclear,
                 Some((.., Some(song))) => Neighbour::Song(song),
                 None if is_inside
@@ -183,10 +208,7 @@ impl Window {
             let is_sure = row.kind == Kind::Spot || row.song_length >= USUAL_SONG;
             row.song.is_some() && row.song != song && is_sure
         };
-        let echoes = self
-            .echoes
-            .iter()
-            .filter(|echo| echo.heard.score >= LEAST_SCORE);
+        let echoes = self.echoes.iter().filter(|echo| echo.heard.is_sure());
         let echoes = echoes
             .filter(|echo| row.length() >= USUAL_SONG || !self.runs_into_new(echo.heard.frames));
         let matched = echoes.flat_map(|echo| {

@@ -9,6 +9,7 @@ mod alerts;
 mod backup;
 mod door;
 mod durability;
+mod history;
 mod logger;
 mod mishaps;
 mod monitor;

@@ -8,7 +8,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 use tunewatch::synth::{self, Song, Style};
 
-const RATE: u32 = 22_050;
+pub const RATE: u32 = 22_050;
 /// A quarter of a second at 64 kbit/s.
 const CHUNK: usize = 2000;
 const BURST_CHUNKS: usize = 4 * 28;
@@ -24,7 +24,7 @@ fn song(seed: u64, style: Style) -> Arc<[u8]> {
     mp3(&Song::new(seed, style).lasting(120.0).render(RATE))
 }
 
-fn mp3(mono: &[f32]) -> Arc<[u8]> {
+pub fn mp3(mono: &[f32]) -> Arc<[u8]> {
     let mut wav = tempfile::NamedTempFile::new().unwrap();
     wav.write_all(&synth::wav(mono, RATE)).unwrap();
     let mut ffmpeg = Command::new("ffmpeg");
