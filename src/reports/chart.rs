@@ -1,7 +1,7 @@
 //! The most played songs, artists and spots.
 
 use super::relays::{Originals, Play, REACH_MS};
-use super::{ChartRow, Line, Period, Ranked};
+use super::{BySong, ChartRow, Line, Period, Ranked};
 use crate::model::{Kind, SongId};
 use crate::titles::Name;
 use std::cmp::Reverse;
@@ -18,7 +18,7 @@ struct Counts {
     kind: Kind,
     /// The period, and the one before it.
     periods: [Period; 2],
-    plays: HashMap<SongId, [u32; 2]>,
+    plays: BySong<[u32; 2]>,
 }
 
 /// The songs that share a row: those of one artist, or those with one name.
@@ -44,7 +44,7 @@ impl Tally {
             counts: Counts {
                 kind,
                 periods: [period, before],
-                plays: HashMap::new(),
+                plays: BySong::default(),
             },
         }
     }
@@ -56,9 +56,7 @@ impl Tally {
     }
 
     pub fn add(&mut self, line: &Line) {
-        if line.kind == Kind::Music || line.kind == self.counts.kind {
-            self.originals.add(line, |play| self.counts.add(play));
-        }
+        self.originals.add(line, |play| self.counts.add(play));
     }
 
     /// The first `limit` rows, most played first. `title` gives a song's "Artist - Title".
@@ -68,8 +66,8 @@ impl Tally {
         mut title: impl FnMut(SongId) -> Option<String>,
     ) -> Vec<ChartRow> {
         self.originals.finish(|play| self.counts.add(play));
-        let mut entries: Vec<Entry> = Vec::new();
-        let mut places: HashMap<String, usize> = HashMap::new();
+        let mut entries: Vec<Entry> = Vec::with_capacity(self.counts.plays.len());
+        let mut places: HashMap<String, usize> = HashMap::with_capacity(entries.capacity());
         for (song, plays) in self.counts.plays {
             let entry = Entry {
                 plays,
@@ -100,7 +98,12 @@ impl Tally {
         });
         let rank = |all: &[u32], plays: u32| 1 + all.partition_point(|&other| other > plays);
         entries.retain(|entry| entry.plays[0] > 0);
-        entries.sort_unstable_by_key(|entry| (Reverse(entry.plays[0]), entry.song));
+        let order = |entry: &Entry| (Reverse(entry.plays[0]), entry.song);
+        if limit < entries.len() {
+            entries.select_nth_unstable_by_key(limit, order);
+            entries.truncate(limit);
+        }
+        entries.sort_unstable_by_key(order);
         let row = |entry: Entry| {
             let title = entry
                 .title
@@ -115,7 +118,7 @@ impl Tally {
                 song: entry.song,
             }
         };
-        entries.into_iter().take(limit).map(row).collect()
+        entries.into_iter().map(row).collect()
     }
 }
 

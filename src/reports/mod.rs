@@ -18,12 +18,16 @@ pub use overlap::Overlap;
 pub use rows::*;
 
 use crate::model::{Kind, SongId};
+use std::collections::HashMap;
 use std::ops::Range;
 
 /// Lines come in blocks of this many milliseconds, by their start, and the oldest block first.
 /// Within a block, each channel's lines are in order.
 pub const BLOCK_MS: i64 = 6 * HOUR_MS;
 const HOUR_MS: i64 = 3_600_000;
+
+/// For a look-up with every line, where the standard hasher is too slow.
+pub type BySong<T> = HashMap<SongId, T, foldhash::fast::RandomState>;
 
 /// Milliseconds since 1970.
 pub type Period = Range<i64>;

@@ -1,18 +1,22 @@
 //! Tells the plays of a relay from plays of their own.
 //!
-//! Two stations often play one hit at the same time, and now and then two. Three songs in the same
-//! order, at the same time and the same distances, are one programme. A spot is part of it if it
-//! follows two such songs, so a relay's local adverts still count.
+//! Two stations often play one hit at the same time, and now and then two. Three landmarks in the
+//! same order, at the same time and the same distances, are one programme. A landmark is a song,
+//! or a spot that follows talk, since a talk station has nothing else. Any other spot is part of
+//! the programme if it follows two such landmarks, so a relay's local adverts still count.
 
 use super::{BLOCK_MS, Line};
 use crate::model::{Kind, SongId};
+use std::hash::BuildHasher;
 
 /// A stream may be this far behind its original.
 const LONGEST_DELAY_MS: i64 = 180_000;
 /// The cuts of two copies differ by a few seconds.
 const CUT_ERROR_MS: i64 = 10_000;
 /// The three plays begin within this time, so no play depends on any further away.
-pub(super) const REACH_MS: i64 = 40 * 60_000;
+pub(super) const REACH_MS: i64 = 70 * 60_000;
+/// A spot that comes this long after the last play follows talk.
+const SHORTEST_TALK_MS: i64 = 15_000;
 
 #[derive(Clone, Copy)]
 pub(super) struct Play {
@@ -20,6 +24,7 @@ pub(super) struct Play {
     pub song: SongId,
     pub kind: Kind,
     channel: u32,
+    is_landmark: bool,
 }
 
 /// Holds each play back until those around it are known, and passes on the first copy of each.
@@ -28,10 +33,11 @@ pub(super) struct Originals {
     block_end: i64,
     /// The plays before this time are passed on, and wait only as evidence for later ones.
     passed_until: i64,
-    channels: usize,
+    /// When each channel's last play ended.
+    last_ends: Vec<i64>,
 }
 
-/// A play and the two songs before it, as places in the list of plays.
+/// A play and the two landmarks before it, as places in the list of plays.
 struct Run {
     songs: [SongId; 3],
     start: i64,
@@ -45,12 +51,13 @@ impl Originals {
             waiting: Vec::new(),
             block_end: i64::MIN,
             passed_until: i64::MIN,
-            channels,
+            last_ends: vec![i64::MIN; channels],
         }
     }
 
     pub fn add(&mut self, line: &Line, pass: impl FnMut(&Play)) {
         let Some(song) = line.play() else { return };
+        let last_end = std::mem::replace(&mut self.last_ends[line.channel], line.end);
         if line.start >= self.block_end {
             let block_start = line.start - line.start.rem_euclid(BLOCK_MS);
             self.pass_until(block_start - REACH_MS, pass);
@@ -61,6 +68,7 @@ impl Originals {
             song,
             kind: line.kind,
             channel: line.channel as u32,
+            is_landmark: line.kind == Kind::Music || last_end + SHORTEST_TALK_MS <= line.start,
         });
     }
 
@@ -83,6 +91,7 @@ impl Originals {
     fn copied(&self) -> Vec<usize> {
         let mut copied: Vec<usize> = (0..self.waiting.len()).collect();
         let mut runs = self.runs();
+        drop_most_unique(&mut runs);
         runs.sort_unstable_by_key(|run| (run.songs, run.start));
         let channel = |run: &Run| self.waiting[run.plays[0] as usize].channel;
         for (at, run) in runs.iter().enumerate() {
@@ -107,10 +116,10 @@ impl Originals {
     }
 
     fn runs(&self) -> Vec<Run> {
-        let mut latest_songs = vec![[None; 2]; self.channels];
+        let mut landmarks = vec![[None; 2]; self.last_ends.len()];
         let mut runs = Vec::with_capacity(self.waiting.len());
         for (place, play) in (0..).zip(&self.waiting) {
-            let latest = &mut latest_songs[play.channel as usize];
+            let latest = &mut landmarks[play.channel as usize];
             if let [Some(first), Some(second)] = *latest {
                 let plays = [first, second, place];
                 let start = self.waiting[first as usize].start;
@@ -125,12 +134,25 @@ impl Originals {
                     });
                 }
             }
-            if play.kind == Kind::Music {
+            if play.is_landmark {
                 *latest = [latest[1], Some(place)];
             }
         }
         runs
     }
+}
+
+/// Nearly every run is the only one of its songs. Counting their hashes finds most of those, in a
+/// small part of the time that sorting them would take.
+fn drop_most_unique(runs: &mut Vec<Run>) {
+    let mut counts = vec![0u8; (16 * runs.len()).next_power_of_two()];
+    let (hasher, mask) = (foldhash::fast::FixedState::default(), counts.len() - 1);
+    let slot = |run: &Run| hasher.hash_one(run.songs) as usize & mask;
+    for run in runs.iter() {
+        let count = &mut counts[slot(run)];
+        *count = count.saturating_add(1);
+    }
+    runs.retain(|run| counts[slot(run)] > 1);
 }
 
 fn first_copy(copied: &[usize], mut place: usize) -> usize {

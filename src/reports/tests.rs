@@ -77,6 +77,17 @@ fn a_relay_counts_once_but_for_its_own_adverts() {
 }
 
 #[test]
+fn the_adverts_of_a_relayed_talk_station_count_once() {
+    let breaks = |channel, delay| {
+        let starts = (0..4).map(move |turn| turn * 30 * MINUTE + delay);
+        Vec::from_iter(starts.flat_map(|start| programme(channel, start, &[100, 101])))
+    };
+    let counted = plays(Ranked::Spots, ALWAYS, &[breaks(0, 0), breaks(1, 20_000)]);
+    // The first break has no landmarks before it.
+    assert_eq!(counted, [(101, 5), (100, 4)]);
+}
+
+#[test]
 fn two_songs_together_or_a_later_repeat_are_no_relay() {
     let chance = [programme(0, 0, &[1, 2, 3]), programme(1, 0, &[1, 2, 4])];
     assert_eq!(plays(Ranked::Songs, ALWAYS, &chance)[..2], [(1, 2), (2, 2)]);

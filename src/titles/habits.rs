@@ -16,6 +16,8 @@ use serde::{Deserialize, Serialize};
 const SHORTEST_SONG: f32 = 45.0;
 /// The layout is learned from the lines of this many songs: about an hour and a half.
 const MOST_LINES: usize = 24;
+/// A longer line is no name, and would be slow to compare with the others.
+const MOST_WORDS: usize = 40;
 /// So many texts of one airing are kept, in case the likeliest turn out to be slogans.
 const MOST_CANDIDATES: usize = 3;
 /// The order of artist and title rests on this many comparisons at most, so it can change again.
@@ -209,6 +211,9 @@ impl Habits {
         let texts = self.candidates(airing);
         let named = self.name_in(texts.iter().copied()).map(|named| named.0);
         let line = unpack(named.or(texts.first().copied())?).text;
+        if line.split(' ').count() > MOST_WORDS {
+            return None;
+        }
         let own = key(&line);
         self.lines
             .iter()

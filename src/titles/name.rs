@@ -1,5 +1,6 @@
 //! A song's name, and how two spellings of it are compared.
 
+use icu_normalizer::DecomposingNormalizerBorrowed;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -107,9 +108,9 @@ fn is_optional(word: &str) -> bool {
 
 /// The words of a text in lower case, without accents, apostrophes or other signs.
 pub(super) fn words(text: &str) -> Vec<String> {
-    let plain: String = text
-        .chars()
-        .filter(|c| !"'’`´".contains(*c))
+    let plain: String = DecomposingNormalizerBorrowed::new_nfkd()
+        .normalize_iter(text.chars().filter(|c| !"'’`´".contains(*c)))
+        .filter(|c| !('\u{300}'..='\u{36f}').contains(c))
         // By way of capitals, so that "ß" equals "SS" and both Greek sigmas are one.
         .flat_map(char::to_uppercase)
         .flat_map(char::to_lowercase)

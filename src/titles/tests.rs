@@ -368,12 +368,12 @@ fn votes(cast: &[(u8, &str, u32)]) -> Vec<Vote<u8>> {
 
 #[test]
 fn the_cleanest_spelling_of_the_best_supported_song_wins() {
-    let clean = "Zoe Brandt - Don't Go";
+    let clean = "Zoë Brandt - Don't Go";
     for cast in [
         &[(1, "ZOE BRANDT - DONT GO", 9), (2, clean, 1)][..],
-        &[(1, "Zoe Brandt - Don't Go on Wave 7", 9), (1, clean, 1)],
+        &[(1, "Zoë Brandt - Don't Go on Wave 7", 9), (1, clean, 1)],
         &[
-            (1, "Don't Go - Zoe Brandt", 9),
+            (1, "Don't Go - Zoë Brandt", 9),
             (2, "ZOE BRANDT - DON'T GO", 1),
             (3, "zoe brandt - don't go", 1),
         ],
@@ -384,7 +384,7 @@ fn the_cleanest_spelling_of_the_best_supported_song_wins() {
         ],
         &[(1, "Other - Song", 1), (1, clean, 2)],
         &[(1, "Don't Go", 9), (2, clean, 1)],
-        &[(1, "Zoe Brandt - Don't", 9), (2, clean, 1), (3, clean, 1)],
+        &[(1, "Zoë Brandt - Don't", 9), (2, clean, 1), (3, clean, 1)],
     ] {
         assert_eq!(
             elect(&votes(cast)),

@@ -7,7 +7,7 @@
 
 use crate::library::channels::ChannelKey;
 use crate::model::{Kind, SongId};
-use crate::reports::{BLOCK_MS, Line, Period};
+use crate::reports::{BLOCK_MS, BySong, Line, Period};
 use bytemuck::{Pod, Zeroable};
 use rusqlite::{Connection, OptionalExtension, Row, params};
 use std::collections::HashMap;
@@ -159,7 +159,7 @@ pub fn last_alive(db: &Connection) -> rusqlite::Result<i64> {
 }
 
 /// For each id that was merged, the id that it has now.
-pub fn merged_songs(db: &Connection) -> rusqlite::Result<HashMap<SongId, SongId>> {
+pub fn merged_songs(db: &Connection) -> rusqlite::Result<BySong<SongId>> {
     let mut statement =
         db.prepare_cached("SELECT id, merged_into FROM songs WHERE merged_into IS NOT NULL")?;
     statement

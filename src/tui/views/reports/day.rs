@@ -47,8 +47,8 @@ pub fn draw(
     cursor.set_total(((end / HOUR).ceil() as usize).saturating_sub(first));
     let layout = [
         Column::fixed("Hour", 5),
-        Column::number("Talk", 5).from(80),
-        Column::number("Spots", 5).from(80),
+        Column::number("Talk", 5).from(70),
+        Column::number("Spots", 5).from(70),
         Column::wide("Minutes", 1),
     ];
     table(
