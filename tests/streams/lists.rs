@@ -211,6 +211,8 @@ fn names_and_addresses_are_found_in_any_tree() {
         r#"{"One":"$A","Two":"$B"}"#,
         r#"{"name":"Mine","homepage":"$S","stations":{"One":{"url":"$A","logo":"$S"},"Two":{"url":"$B"}}}"#,
         "// mine\n{\"One\":\"$A\",\n  // and\n\"Two\":\"$B\"}",
+        r#"[{"name":"One","streams":[{"name":"high","url":"$A"}]},{"info":{"title":"Two"},"stream":{"url":"$B"}}]"#,
+        r#"<opml><outline type="audio" text="One" xmlUrl="$A" htmlUrl="$S"/><x nom="Two" flux="$B"/></opml>"#,
         r#"[["One","$A"],["$B","Two"]]"#,
         "{\"name\":\"One\",\"url\":\"$A\"}\n{\"name\":\"Two\",\"url\":\"$B\"}\n",
     ] {

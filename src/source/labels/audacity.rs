@@ -13,13 +13,29 @@ const SEPARATORS: [char; 5] = ['\t', ';', '|', ' ', ','];
 const LATEST_SECONDS: f64 = 366.0 * 86_400.0;
 
 pub fn parse(text: &str) -> Result<Vec<Label>, Cause> {
-    let mut labels = Vec::new();
+    let (mut labels, mut has_ranges, mut first_lone_time) = (Vec::new(), false, None);
     for (number, line) in numbered_lines(text) {
         let is_empty_row = line.chars().all(|c| SEPARATORS.contains(&c));
-        if is_empty_row || line.starts_with(['#', '\\']) || (labels.is_empty() && is_header(line)) {
+        // A spreadsheet's errors start with the same sign as a comment.
+        let is_comment =
+            line.starts_with('#') && !line.split('\t').any(|cell| seconds(cell).is_some());
+        if is_empty_row
+            || is_comment
+            || line.starts_with('\\')
+            || (labels.is_empty() && is_header(line))
+        {
             continue;
         }
-        labels.push(label(line).map_err(|why| Cause::Line(number, why))?);
+        let (label, has_end) = label(line).map_err(|why| Cause::Line(number, why))?;
+        labels.push(label);
+        has_ranges |= has_end;
+        if !has_end {
+            first_lone_time.get_or_insert(number);
+        }
+    }
+    if let (true, Some(number)) = (has_ranges, first_lone_time) {
+        let why = "it has one time where other lines have two; write its start and its end";
+        return Err(Cause::Line(number, why.to_owned()));
     }
     labels.sort_by(|a, b| a.start.total_cmp(&b.start));
     Ok(labels)
@@ -31,7 +47,8 @@ fn is_header(line: &str) -> bool {
     names_a_start.contains(&true) && !line.contains(|c: char| c.is_ascii_digit())
 }
 
-fn label(line: &str) -> Result<Label, String> {
+/// Also says whether the line had an end.
+fn label(line: &str) -> Result<(Label, bool), String> {
     if line.len() > limits::LABEL_BYTES {
         let limit = limits::LABEL_BYTES >> 10;
         return Err(format!("longer than the limit of {limit} kB for a title"));
@@ -54,11 +71,12 @@ fn label(line: &str) -> Result<Label, String> {
         return Err(format!("it ends at {end} s, before its start at {start} s"));
     }
     // Audacity lets a label be dragged to before the audio.
-    Ok(Label {
+    let label = Label {
         start: start.max(0.0),
         end: end.max(0.0),
         text: unquote(text.trim()),
-    })
+    };
+    Ok((label, range.is_some()))
 }
 
 fn time_and_rest(line: &str, separator: char) -> Option<(f64, &str)> {

@@ -56,6 +56,8 @@ fn a_fault_names_its_line() {
     for (text, wanted) in [
         ("1\t2\ta\r\n\r\nsoon\t3\tb", "line 3: \"soon 3 b\" is not"),
         ("1\tNaN\ta", "line 1: "),
+        ("\t2\ta\n3\t4\tb", "line 1: it has one time"),
+        ("#N/A\t2\ta", "line 1: \"#N/A 2 a\" is not"),
         ("5\t2\ta", "line 1: it ends at 2 s"),
         ("TRACK 1 AUDIO\nINDEX 01 1:99:00", "line 2: write a start"),
         ("REM\nTRACK 1 AUDIO\nTITLE a", "line 2: this track has no"),

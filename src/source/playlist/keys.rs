@@ -3,13 +3,13 @@
 /// Parts of the names of pictures, sites and other things that stand beside a station.
 const BESIDE_PARTS: &str = "albumart artwork avatar banner cover donat facebook favicon homepage \
     htmlurl icon image img instagram licen logo moreinfo photo picture schema site thumb twitter \
-    wiki xmlns xmlurl";
+    wiki xmlns";
 const BESIDE_WORDS: &str = "album annotation api application art artist arturl author base comment \
     country description docs extension generator genre guid home homeurl id identifier info infourl \
     language meta next ownerid page rel self web webpage weburl www";
 /// The surest first.
 const NAMES: &str = "name stationname title servername displayname text label caption channelname \
-    tvgname radioname station channel radio";
+    tvgname radioname station channel radio naam nazwa nom nombre nome titel titre название";
 const STREAM_PARTS: &str = "stream listen audio enclosure mp3 aac";
 const ADDRESS_WORDS: &str = "url urls uri uris href src location file path address stream streams \
     streamurl streamurls streamuri streamuris listenurl";

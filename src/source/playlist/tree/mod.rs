@@ -142,6 +142,7 @@ impl Finder {
             candidates.clear();
             node.handed_up.clear();
         }
+        self.pass_name_outwards(&mut node, candidates.is_empty());
         if node.holds_entries {
             // A group's own address is that of the list or of its site.
             candidates.retain(|own| node.is_entry && own.rank >= Rank::Address);
@@ -179,6 +180,27 @@ impl Finder {
         }
         if !is_aside || is_root {
             self.settle(node, candidates);
+        }
+    }
+
+    /// Two kinds of node inside a station have a name and are no station.
+    fn pass_name_outwards(&mut self, node: &mut Node, has_no_address: bool) {
+        let is_in_entry = self
+            .open
+            .iter()
+            .skip(1)
+            .any(|outer| outer.is_entry && outer.name.is_some());
+        if node.key.rank() == Rank::Stream && is_in_entry {
+            // One of its streams, called something like "high".
+            node.name = None;
+        } else if node
+            .key
+            .is("info details meta metadata attributes properties")
+            && has_no_address
+            && let Some(outer) = self.open.last_mut()
+        {
+            // What describes it.
+            outer.name = outer.name.take().or(node.name.take());
         }
     }
 
