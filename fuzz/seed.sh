@@ -2,7 +2,7 @@
 # Fills fuzz/corpus with a small valid input of each kind, for the fuzzer to start from.
 set -euo pipefail
 cd "$(dirname "$0")"
-mkdir -p corpus/{stream,ogg,mp4,icy,hls,lists,address,file,labels}
+mkdir -p corpus/{stream,ogg,mp4,icy,hls,lists,address,file,labels,titles}
 cd corpus
 
 ffmpeg -v error -y -f lavfi -i 'sine=r=16000:d=0.4' \
@@ -34,3 +34,6 @@ gzip -c lists/csv >lists/gzip
 printf '1.5\t0:02,5\t"A"\n' >labels/audacity
 printf 'FILE "a" WAVE\nTRACK 01 AUDIO\nTITLE "A"\nPERFORMER B\nINDEX 01 00:01:00\n' >labels/cue
 printf 'icy://u:p@a.test:1/b?pass=c#d' >address/full
+printf 'Now: %s | a.test\n' 'A - B' 'C - D' 'É by F' 'G~H~2019' >titles/habit
+printf '%s\n' '{title} / {artist}' '<a><artist>A</artist><title>B</title></a>' '{"artist":"A","title":"B"}' \
+  'text="A" song_spot="T"' 'yesterday 14:05' '1h30m' >titles/fields

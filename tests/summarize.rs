@@ -152,7 +152,9 @@ fn a_folder_gets_a_summary_of_each_good_file_and_the_bad_ones_are_named() {
     let said = String::from_utf8(output.stderr).unwrap();
     let said: Vec<&str> = said.lines().collect();
     assert!(
-        matches!(said[..], [a, b] if a.contains("broken.mp3") && b.contains("silent")),
+        matches!(said[..], [a, b, count] if a.contains("broken.mp3")
+            && b.contains("silent")
+            && count.ends_with("2 of 4 could not be used")),
         "{said:?}"
     );
 

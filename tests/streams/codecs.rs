@@ -207,7 +207,40 @@ fn a_splice_costs_only_the_audio_around_it() {
     }
 }
 
-/// No free encoder makes HE-AAC, so this adds to each frame the element that marks it.
+#[test]
+fn he_aac_has_the_treble_that_ffmpeg_hears() {
+    use oxideav_aac::he_aac_encoder::{HeAacConfig, HeAacEncoder};
+    // The encoder is slow, so a second must do.
+    let second = &ffmpeg_reads(&file(WAV), false)[..88_200];
+    let second: Vec<i16> = second
+        .iter()
+        .map(|sample| (sample * 32_767.0) as i16)
+        .collect();
+    let mut encoder = HeAacEncoder::new(HeAacConfig::new(44_100, 2, 64_000)).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("he.aac");
+    fs::write(&path, encoder.encode_all(&second).unwrap()).unwrap();
+    let heard = read(&mut AudioFile::open(&path).unwrap(), false);
+    let reference = ffmpeg_reads(&path, false);
+    assert_eq!(heard.len(), reference.len());
+    // Taking differences three times over leaves mostly the treble.
+    let treble = |stereo: &[f32]| {
+        let step =
+            |samples: Vec<f32>, _| samples.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        (0..3).fold(mean_of_pairs(stereo), step)
+    };
+    let found = fidelity(&treble(&heard), &treble(&reference));
+    assert!(found > 40.0, "{found} dB");
+}
+
+#[test]
+fn mpeg_layer_one_is_read_from_a_file() {
+    let silent_frame = [&[0xff, 0xff, 0x44, 0xc0][..], &[0; 124]].concat();
+    let file = AudioFile::from_bytes("", silent_frame.repeat(125)).unwrap();
+    assert_eq!(file.into_seconds().unwrap(), 1.0);
+}
+
+/// Adds to each frame of plain AAC the element that marks HE-AAC, so that the core is known.
 #[test]
 fn he_aac_is_analysed_from_its_core_and_heard_at_twice_that_rate() {
     let items = demux(&encoded(&format!("-ar 22050 {AAC}")));
