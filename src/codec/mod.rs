@@ -20,7 +20,7 @@ mod write;
 
 pub use compress::compress;
 pub use decode::{Audio, Decoder, Purpose};
-pub use demux::{ContainerFile, Demuxer, Item, Mp4File};
+pub use demux::{ContainerFile, Demuxer, Item, is_mp4};
 pub use error::{CodecError, DecodeError};
 pub use fold::Fold;
 pub use format::{Codec, Format, Packet};

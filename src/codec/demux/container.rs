@@ -1,7 +1,7 @@
 //! Files that symphonia takes apart: MP4, Matroska and WebM, AIFF, CAF, compressed WAV and MPEG
 //! layer I. Their index may be at the end, so they are read by seeking, and never as a stream.
 
-use super::mp4::{self, Mp4File};
+use super::mp4;
 use super::track::Track;
 use super::{Item, Output, matroska};
 use crate::codec::CodecError;
@@ -32,7 +32,7 @@ impl ContainerFile {
 
     fn open_unguarded(mut source: Box<dyn MediaSource>) -> Result<Option<Self>, CodecError> {
         let (bytes, mut start) = (source.byte_len().unwrap_or(0), [0; 8]);
-        let is_mp4 = source.read_exact(&mut start).is_ok() && Mp4File::starts(&start);
+        let is_mp4 = source.read_exact(&mut start).is_ok() && mp4::is_mp4(&start);
         source.rewind().or(Err(DAMAGED))?;
         let (mut first_edit, mut segment_title) = (None, None);
         let mut reader = if is_mp4 {

@@ -15,7 +15,7 @@ mod transport;
 mod wav;
 
 pub use container::ContainerFile;
-pub use mp4::Mp4File;
+pub use mp4::is_mp4;
 pub use output::Item;
 
 use super::CodecError;

@@ -11,13 +11,9 @@ use symphonia::default::formats::IsoMp4Reader;
 /// An edit list is about the eighth atom on the way in.
 const MAX_ATOMS_SEARCHED: usize = 32;
 
-pub struct Mp4File;
-
-impl Mp4File {
-    /// Whether a file or a segment that starts with these bytes is MP4.
-    pub fn starts(bytes: &[u8]) -> bool {
-        bytes.get(4..8) == Some(b"ftyp")
-    }
+/// Whether a file or a segment that starts with these bytes is MP4.
+pub fn is_mp4(bytes: &[u8]) -> bool {
+    bytes.get(4..8) == Some(b"ftyp")
 }
 
 pub fn reader(source: Box<dyn MediaSource>) -> Result<Box<dyn FormatReader>, CodecError> {

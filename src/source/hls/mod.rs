@@ -19,7 +19,7 @@ pub use variables::{Variables, substitute};
 use super::connection::Sink;
 use super::http::Client;
 use super::{Address, SourceError, StationEvent, limits};
-use crate::codec::{Demuxer, Mp4File};
+use crate::codec::{Demuxer, is_mp4};
 use fetch::Fetcher;
 use playlist::{Media, Segment};
 use std::collections::VecDeque;
@@ -167,7 +167,7 @@ impl Hls {
         }
         let earlier = sink.waiting();
         let outcome = sink.demux(|demuxer, items| {
-            if Mp4File::starts(header) || Mp4File::starts(&bytes) {
+            if is_mp4(header) || is_mp4(&bytes) {
                 demuxer.push_mp4(header, &bytes, items)
             } else {
                 demuxer.push(header, items)?;
