@@ -8,7 +8,8 @@ use jiff::SignedDuration;
 use multiversion::multiversion;
 use std::ops::RangeInclusive;
 
-const EXCERPT_FRAMES: usize = frames_in(10.0) as usize;
+const EXCERPT_SECONDS: f64 = 10.0;
+const EXCERPT_FRAMES: usize = frames_in(EXCERPT_SECONDS) as usize;
 /// Neighbouring codes overlap so much that comparing more of them tells little more.
 const STRIDE: usize = 3;
 /// An excerpt with less sound than this share of it tells nothing.
@@ -42,6 +43,8 @@ pub struct Comparison {
     looked_at: Option<Ticks>,
     looks: u64,
     mismatch: Latch,
+    /// Since when no look has agreed, if that began while it was too early to tell.
+    differing_since: Option<Ticks>,
 }
 
 impl Comparison {
@@ -65,7 +68,11 @@ impl Comparison {
         let has_stalled = copy.time.duration_since(original.time) > LONGEST_BURST_WAIT;
         let is_warm = copy.keys.len().min(original.keys.len()) >= WARM_UP_FRAMES;
         let verdict = match self.measure(copy, original) {
-            Verdict::Bad if !is_warm || has_stalled => Verdict::Unsure,
+            Verdict::Bad if has_stalled => Verdict::Unsure,
+            Verdict::Bad if !is_warm => {
+                (self.differing_since).get_or_insert(copy.end - Ticks::of_seconds(EXCERPT_SECONDS));
+                Verdict::Unsure
+            }
             verdict => verdict,
         };
         let rule = Rule {
@@ -74,6 +81,12 @@ impl Comparison {
             recovery_seconds: RECOVERY_SECONDS,
         };
         (self.mismatch).push(verdict, from - VERDICT_LAG..copy.end - VERDICT_LAG, rule);
+        if (is_warm || verdict == Verdict::Good)
+            && let Some(since) = self.differing_since.take()
+            && verdict == Verdict::Bad
+        {
+            self.mismatch.backdate(since);
+        }
         if verdict == Verdict::Bad && self.mismatch.is_raised() {
             self.delay_seconds = None;
         }

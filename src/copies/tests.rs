@@ -90,8 +90,9 @@ fn something_else_is_one_mismatch_of_its_true_length() {
 fn a_silent_copy_is_no_mismatch_but_one_that_plays_over_a_silent_original_is() {
     let silence = vec![0.0; PROGRAMME.len()];
     assert_eq!(compare(&silence, &PROGRAMME)[194], (None, None));
-    assert!(matches!(
-        compare(&PROGRAMME, &silence)[194],
-        (None, Some(_))
-    ));
+    let (delay, mismatch) = compare(&PROGRAMME, &silence)[194];
+    assert!(
+        delay.is_none() && mismatch.unwrap().start.seconds() < 3.0,
+        "{mismatch:?}"
+    );
 }

@@ -61,6 +61,11 @@ impl Latch {
         self.is_raised() || self.evidence > 0.0
     }
 
+    /// Says that what is suspected now began earlier. That does not hasten the fault.
+    pub fn backdate(&mut self, start: Ticks) {
+        self.suspected_since = self.suspected_since.min(start);
+    }
+
     pub fn push(&mut self, verdict: Verdict, stretch: Range<Ticks>, rule: Rule) {
         let seconds = (stretch.end - stretch.start).seconds();
         if let Some(fault) = self.latest.as_mut().filter(|fault| !fault.is_over) {

@@ -43,7 +43,7 @@ struct Sums {
     blocks: u32,
     power: f64,
     /// As bits, which order like the numbers and are quicker to compare.
-    peaks: [u32; 8],
+    peak: u32,
     values: [f32; 2],
     squares: [f32; 2],
     product: f32,
@@ -89,11 +89,16 @@ fn measure(tuning: &mut Tuning, mut frames: &[[f32; 2]], windows: &mut Vec<Windo
             pending.clear();
         }
     }
-    let blocks = frames.chunks_exact(size);
-    pending.extend_from_slice(blocks.remainder());
-    for block in blocks {
-        tuning.read(block, windows);
+    while frames.len() >= size {
+        let room = tuning
+            .window_blocks
+            .saturating_sub(tuning.sums.blocks)
+            .max(1) as usize;
+        let blocks;
+        (blocks, frames) = frames.split_at(room.min(frames.len() / size) * size);
+        tuning.read(blocks, windows);
     }
+    pending.extend_from_slice(frames);
     tuning.pending = pending;
 }
 
@@ -111,30 +116,26 @@ impl Tuning {
         }
     }
 
+    /// Takes whole blocks, which all fit in the window.
     #[inline(always)]
-    fn read(&mut self, block: &[[f32; 2]], windows: &mut Vec<Window>) {
+    fn read(&mut self, blocks: &[[f32; 2]], windows: &mut Vec<Window>) {
         let sums = &mut self.sums;
-        sums.power += self.weighting.read(block);
-        let samples = block.as_flattened();
-        let mut peaks = sums.peaks;
-        let mut look_at = |vector: &[f32; 8]| {
-            for (peak, sample) in peaks.iter_mut().zip(vector) {
-                *peak = (*peak).max(sample.abs().to_bits());
+        let sizes = blocks
+            .as_flattened()
+            .iter()
+            .map(|sample| sample.abs().to_bits());
+        sums.peak = sizes.fold(sums.peak, u32::max);
+        for block in blocks.chunks_exact(self.weighting.block_frames()) {
+            sums.power += self.weighting.read(block);
+            let frame = block[0];
+            for (side, sample) in frame.into_iter().enumerate() {
+                sums.values[side] += sample;
+                sums.squares[side] += sample * sample;
+                sums.amplitudes.count(sample);
             }
-        };
-        samples.as_chunks().0.iter().for_each(&mut look_at);
-        if let Some(last) = samples.last_chunk() {
-            look_at(last);
+            sums.product += frame[0] * frame[1];
+            sums.blocks += 1;
         }
-        sums.peaks = peaks;
-        let frame = block[0];
-        for (side, sample) in frame.into_iter().enumerate() {
-            sums.values[side] += sample;
-            sums.squares[side] += sample * sample;
-            sums.amplitudes.count(sample);
-        }
-        sums.product += frame[0] * frame[1];
-        sums.blocks += 1;
         if sums.blocks >= self.window_blocks {
             windows.push(self.close_window());
         }
@@ -152,7 +153,7 @@ impl Tuning {
         Window {
             seconds: frames as f64 / f64::from(self.sample_rate),
             power: power.max(0.0),
-            peak: f32::from_bits(sums.peaks.into_iter().fold(0, u32::max)),
+            peak: f32::from_bits(sums.peak),
             sides,
             correlation: covariance / (sides[0] * sides[1]).sqrt().max(1e-12),
             clipped: sums.amplitudes.heaped_share(),

@@ -192,10 +192,13 @@ impl Cutter<'_> {
                 self.path.with_file_name(name)
             }
         };
+        let folder = std::path::absolute(self.path)?.with_file_name("");
+        // The temporary file's own error would name a path that the user never gave.
+        folder.metadata()?;
         // As for any new file, the umask decides who may read it.
         let draft = tempfile::Builder::new()
             .permissions(Permissions::from_mode(0o666))
-            .tempfile_in(std::path::absolute(self.path)?.with_file_name(""))
+            .tempfile_in(folder)
             .map_err(|error| io::Error::from(error.kind()))?;
         let file = ClipFile {
             path,

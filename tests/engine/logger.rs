@@ -1,7 +1,7 @@
 //! What a station's engineer relies on: recordings, faults in the sound, and a copy's delay.
 
 use crate::binary::{Tunewatch, wait_until};
-use crate::radio::{self, BALLAD, Programme, ROCK};
+use crate::radio::{self, BALLAD, Programme, ROCK, TALK_THEN_ROCK};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 use std::fs;
@@ -162,6 +162,29 @@ fn a_copy_of_a_known_song_shows_its_delay_and_another_programme_is_a_mismatch() 
         "{stream}"
     );
     assert_eq!(alerts_of(&tunewatch, "stream"), [] as [Value; 0]);
+}
+
+#[test]
+fn a_relay_that_is_found_on_talk_stays_one_into_the_next_song_with_a_steady_delay() {
+    let tunewatch = Tunewatch::new();
+    let _engine = tunewatch.serve();
+    for name in ["first", "second"] {
+        radio::add(&tunewatch, name, &TALK_THEN_ROCK, "");
+        tunewatch.channel_when(name, "has aired", |row| {
+            row["audio_seconds"].as_f64() > Some(31.0)
+        });
+    }
+    let found = tunewatch.channel_when("second", "is a relay", |row| row["relay_of"] == "first");
+    let delay = found["delay_seconds"].as_f64().unwrap();
+    assert!(delay > 1.0, "{found}");
+    tunewatch.channel_when("second", "is well into the song", |row| {
+        assert_eq!(row["relay_of"], "first");
+        assert!(
+            (row["delay_seconds"].as_f64().unwrap() - delay).abs() < 0.5,
+            "{row}"
+        );
+        row["audio_seconds"].as_f64() > Some(55.0)
+    });
 }
 
 #[test]

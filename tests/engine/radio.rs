@@ -19,6 +19,10 @@ pub static ROCK: Programme = LazyLock::new(|| song(1, Style::Rock));
 pub static MORE_ROCK: Programme = LazyLock::new(|| song(2, Style::Rock));
 pub static BALLAD: Programme = LazyLock::new(|| song(3, Style::Ballad));
 pub static SILENCE: Programme = LazyLock::new(|| mp3(&vec![0.0; 60 * RATE as usize]));
+pub static TALK_THEN_ROCK: Programme = LazyLock::new(|| {
+    let rock = Song::new(1, Style::Rock).lasting(90.0).render(RATE);
+    mp3(&[synth::talk(1, 40.0, RATE), rock].concat())
+});
 
 fn song(seed: u64, style: Style) -> Arc<[u8]> {
     mp3(&Song::new(seed, style).lasting(120.0).render(RATE))

@@ -54,6 +54,18 @@ fn dead_air_of_every_kind_is_timed_and_is_never_a_loop() {
 }
 
 #[test]
+fn a_faint_programme_whose_level_is_as_steady_as_hiss_is_no_dead_air() {
+    let mut faint = cut(&SONGS[0], 3.0, 25.0).to_vec();
+    for block in faint.chunks_mut(samples(0.02)) {
+        let power = block.iter().map(|sample| sample * sample).sum::<f32>() / block.len() as f32;
+        let gain = 0.003 / power.sqrt().max(1e-6);
+        block.iter_mut().for_each(|sample| *sample *= gain);
+    }
+    let seen = watch(&faint);
+    assert!(seen.longest_silence < 10.0, "{seen:?}");
+}
+
+#[test]
 fn a_loop_of_any_length_is_raised_once_and_cleared_once() {
     for seconds in [0.026, 0.41, 3.3, 9.7] {
         let stuck = repeated(cut(&SONGS[2], 20.0, seconds), 80.0);

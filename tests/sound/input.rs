@@ -131,3 +131,22 @@ fn our_own_output_is_never_played_jumped_to_or_counted_as_a_play() {
         "{history:?}"
     );
 }
+
+#[test]
+fn a_recorded_sound_card_is_flac_that_holds_what_was_played() {
+    let pulse = Pulse::start();
+    let (tunewatch, _engine) = engine(&pulse, "[recorder]\nleave_free_megabytes = 1\n");
+    tunewatch.run(&["record", "Card"]);
+    let wav = tunewatch.path("song.wav");
+    fs::write(&wav, synth::wav(&Mark::Second.song(120.0), RATE)).unwrap();
+    let song = tunewatch.json(&["learn", "song.wav"]).remove(0)["song"].clone();
+    let _other_program = pulse.play(&wav);
+    tunewatch.channel_when("Card", "has played a while", |row| {
+        row["song"] == song && row["seconds"].as_f64() > Some(10.0)
+    });
+    tunewatch.run(&["stop"]);
+
+    let clip = ["clip", "Card", "--at", "12s", "--for", "12s", "-o", "clip"];
+    assert_eq!(tunewatch.json(&clip)[0]["files"][0]["codec"], "flac");
+    assert_eq!(tunewatch.json(&["identify", "clip"])[0]["song"], song);
+}

@@ -2,12 +2,13 @@
 
 use super::Probe;
 use super::repeats::Repeats;
+use super::stirring::Stirring;
 use crate::analysis::frames::{BINS, Frame, frames_in, seconds_of};
 use crate::analysis::kernels::dot;
 
 /// No programme stays below this for long.
 const SILENCE_DB: f32 = -60.0;
-/// Hiss and hum from a dead line reach this. So does quiet music, but its level moves.
+/// Hiss and hum from a dead line reach this. So does quiet music, but its level or its spectrum moves.
 const LINE_NOISE_DB: f32 = -45.0;
 const NOISE_WANDER_DB: f32 = 2.0;
 /// The level of quiet frames is averaged over about half a second.
@@ -25,6 +26,7 @@ pub struct FaultWatch {
     silent_frames: u64,
     recent_sound: f32,
     quiet_level_db: f32,
+    stirring: Stirring,
     repeats: Box<Repeats>,
 }
 
@@ -34,7 +36,13 @@ impl FaultWatch {
         // The first two bins are left out, since a dead input often carries a constant offset.
         let audible_db = 10.0 * dot(&frame.power[2..], &[1.0; BINS]).log10();
         let level_db = frame.level_db.min(audible_db);
-        let is_silent = self.is_silent(level_db);
+        let is_faint_programme = if (SILENCE_DB..LINE_NOISE_DB).contains(&level_db) {
+            self.stirring.is_programme(frame)
+        } else {
+            self.stirring.pass();
+            false
+        };
+        let is_silent = self.is_silent(level_db) && !is_faint_programme;
         let worth = if is_silent { -SILENT_FRAME_WORTH } else { 1.0 };
         self.recent_sound = (self.recent_sound + worth).clamp(0.0, RETURN_FRAMES);
         if self.recent_sound == RETURN_FRAMES {

@@ -9,6 +9,7 @@ mod coder;
 mod excerpt;
 mod faults;
 mod repeats;
+mod stirring;
 
 pub use code::{CODE_BITS, Code, FRAMES_PER_CODE, Probe, code_at_frame, frame_of_code, sketch_of};
 pub use coder::{Coder, PROBE_DELAY};

@@ -26,13 +26,13 @@ fn alert_of(fault: SoundFault) -> Alert {
     }
 }
 
-/// What is wrong, and for how long it has been.
+/// What is wrong.
 pub fn message(alert: Alert, fault: Fault, channel: &Channel) -> String {
     let watch = channel
         .feed
         .as_ref()
         .map(|feed| feed.instruments.sound.lock());
-    let what = match alert {
+    match alert {
         Alert::OneSide if watch.as_ref().is_some_and(|watch| watch.leans_right()) => {
             "the left side is dead".into()
         }
@@ -50,7 +50,6 @@ pub fn message(alert: Alert, fault: Fault, channel: &Channel) -> String {
                 .map_or("its original", |relay| &relay.original);
             format!("it carries something other than {original}")
         }
-        _ => return format!("silent for {:.0} s", fault.seconds()),
-    };
-    format!("{what} (for {:.0} s)", fault.seconds())
+        _ => format!("silent for {:.0} s", fault.seconds()),
+    }
 }
