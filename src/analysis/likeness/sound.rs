@@ -1,6 +1,7 @@
 //! A stretch of music as a point in space, with a few traits that have names.
 
 use super::projection::Projection;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 pub const DIMENSIONS: usize = 192;
 /// A trait's value for one standard deviation of the music that the projection was fitted on.
@@ -53,6 +54,9 @@ pub struct Sound {
 }
 
 impl Sound {
+    /// The length of [`to_bytes`](Self::to_bytes).
+    pub const BYTES: usize = 4 + DIMENSIONS + Trait::ALL.len();
+
     pub fn to_bytes(&self) -> Vec<u8> {
         let values = self.vector.iter().chain(&self.traits);
         let stamp = Projection::shipped().stamp();
@@ -70,5 +74,18 @@ impl Sound {
             vector: *vector,
             traits: traits.try_into().ok()?,
         })
+    }
+}
+
+impl Serialize for Sound {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.to_bytes().serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Sound {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::from_bytes(&Vec::<u8>::deserialize(deserializer)?)
+            .ok_or_else(|| de::Error::custom("a sound from another version of tunewatch"))
     }
 }
