@@ -3,7 +3,7 @@
 use super::session::{Session, running_engine};
 use super::{output, serve};
 use crate::config::Home;
-use crate::model::{Kind, Rating};
+use crate::model::Kind;
 use crate::protocol::{ChannelRow, Event, EventKind, Message, Target, request};
 use crate::remote::{Client, ClientError};
 use crate::when::{self, When};
@@ -54,10 +54,6 @@ pub enum Command {
         #[arg(ignore_case = true)]
         mode: Switch,
     },
-    /// Like the current song
-    Like,
-    /// Dislike the current song, so that no jump lands on it
-    Dislike,
     /// Save the current song from its start
     Save,
     /// Write what is playing to standard output, as WAV
@@ -73,10 +69,6 @@ pub enum Switch {
 
 pub fn run(command: Command, home: &Home, json: bool) -> Result<()> {
     let connect = || Client::connect(&home.socket());
-    let rate = |rating| request::Rate {
-        target: Target::Current,
-        rating: Some(rating),
-    };
     let note = match command {
         Command::Serve(args) => return serve::run(args, home, json),
         Command::Stop => serve::stop(home)?.to_owned(),
@@ -101,8 +93,6 @@ pub fn run(command: Command, home: &Home, json: bool) -> Result<()> {
         Command::Play { name: None } => connect()?.call(request::PlayOn)?,
         Command::Jump { back } => return jump(connect()?, back, json),
         Command::Follow { mode } => connect()?.call(request::Follow(Some(mode == Switch::On)))?,
-        Command::Like => connect()?.call(rate(Rating::Liked))?,
-        Command::Dislike => connect()?.call(rate(Rating::Disliked))?,
         Command::Save => connect()?.call(request::Save(Target::Current))?,
     };
     Ok(output::done(&note, json)?)

@@ -2,8 +2,10 @@
 
 mod backup;
 mod borrowed;
+mod discover;
 mod doctor;
 mod library;
+mod likes;
 mod lists;
 mod live;
 mod log;
@@ -31,6 +33,7 @@ const EXAMPLES: &str = "\
 Examples:
   tunewatch demo                      try it, with no network
   tunewatch search --tag jazz         find stations
+  tunewatch discover --like ~/Music   find those that sound like your music
   tunewatch add-station URL           add one
   tunewatch                           see them all; ? lists the keys
   tunewatch serve --detach            monitor without a screen
@@ -62,6 +65,9 @@ enum Command {
     },
     #[command(flatten)]
     Stations(stations::Command),
+    Discover(discover::Args),
+    #[command(flatten)]
+    Likes(likes::Command),
     #[command(flatten)]
     Live(live::Command),
     #[command(flatten)]
@@ -118,6 +124,8 @@ fn run(Cli { json, command }: Cli) -> Result<ExitCode> {
         None => screen::run(&home)?,
         Some(Command::Demo { music }) => screen::demo(&home, music.as_deref())?,
         Some(Command::Stations(command)) => stations::run(command, &home, json)?,
+        Some(Command::Discover(args)) => discover::run(args, &home, json)?,
+        Some(Command::Likes(command)) => status = likes::run(command, &home, json, &mut session)?,
         Some(Command::Live(command)) => live::run(command, &home, json)?,
         Some(Command::Player(command)) => player::run(command, &home, json)?,
         Some(Command::Recorder(command)) => recorder::run(command, &home, json)?,

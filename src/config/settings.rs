@@ -76,6 +76,7 @@ pub struct PlaybackSettings {
     pub follow: bool,
     pub mpris: bool,
     pub save_folder: Option<PathBuf>,
+    pub save_liked: bool,
 }
 
 impl Default for PlaybackSettings {
@@ -86,6 +87,7 @@ impl Default for PlaybackSettings {
             follow: false,
             mpris: true,
             save_folder: None,
+            save_liked: false,
         }
     }
 }

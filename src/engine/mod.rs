@@ -10,6 +10,7 @@
 //! | [`listening`] | What the user hears: playback, jumps and follow mode |
 //! | [`monitoring`] | Alerts about channels, and problems of the engine itself |
 //! | [`keeping`] | Saved songs, summaries and hooks |
+//! | [`discovery`] | The screen's search for new stations |
 //! | [`store`] | The library and all else on disk; it also works without an engine |
 //!
 //! One loop owns the parts. It passes each [`Input`] to the part that it is for, and gives every
@@ -22,7 +23,9 @@ mod alert_command;
 mod allowance;
 mod channels;
 mod clients;
+mod discovery;
 mod events;
+mod fits;
 mod handle;
 mod jobs;
 mod keeping;
@@ -47,7 +50,9 @@ use allowance::Allowance;
 use anyhow::Result;
 use channels::{Channels, Notice, StationsFile, StationsUpdate};
 use clients::Clients;
+use discovery::Discovery;
 use events::Events;
+use fits::Fits;
 use handle::{ClientId, Input};
 use keeping::Keeping;
 use listening::Listening;
@@ -83,6 +88,8 @@ pub struct Engine {
     monitoring: Monitoring,
     problems: Problems,
     keeping: Keeping,
+    discovery: Discovery,
+    fits: Fits,
     events: Events,
     clients: Clients,
     memory: Memory,
@@ -100,6 +107,7 @@ impl Engine {
         let (handle, inputs) = Handle::new(WAITING_INPUTS);
         let mut channels = Channels::new(&settings, &store, network.clone(), &handle)?;
         let memory = Memory::open(home);
+        let discovery = Discovery::new(home, &settings.directory, &store, network.clone());
         let (stations, entries) =
             StationsFile::open(home, &settings.directory, network, &memory, &handle)?;
         channels.set_entries(entries);
@@ -111,8 +119,10 @@ impl Engine {
             listening: Listening::new(&settings.playback, &store, &memory, options.beside_listener),
             monitoring: Monitoring::new(&settings.alerts, &store),
             problems: Problems::default(),
-            keeping: Keeping::new(&store, settings.playback.save_folder(home), &handle),
+            keeping: Keeping::new(&store, &settings.playback, home, &handle),
             events: Events::new(&settings.alerts, &store, options.events),
+            discovery,
+            fits: Fits::default(),
             clients: Clients::default(),
             stopping: false,
             store,
@@ -237,6 +247,7 @@ impl Engine {
             let now = Instant::now();
             channels.round(now);
             self.listening.round(channels, now);
+            self.discovery.round(channels, &self.listening);
             events.emit_all(self.monitoring.round(channels));
             events.emit_all(self.problems.round(channels, &self.store, now));
             events.emit_all(self.keeping.round(channels, now));
@@ -263,6 +274,7 @@ impl Engine {
             listening: &self.listening,
             monitoring: &self.monitoring,
             problems: &self.problems,
+            fits: &self.fits,
             library: &self.store.library,
             data: self.allowance.data_use(),
             listeners: self.clients.listeners(),

@@ -127,6 +127,22 @@ impl Engine {
             Live::AddStation(it) => stations.add_station(caller.ticket(&it), it),
             Live::AddFound(it) => stations.add_found(caller.ticket(&it), it.0),
             Live::AddInput(it) => stations.add_input(caller.ticket(&it), it),
+            Live::PlanDiscovery(it) => self.discovery.plan(caller.ticket(&it), it),
+            Live::StartDiscovery(it) => self
+                .discovery
+                .start(caller.ticket(&it), self.allowance.budget_trouble()),
+            Live::CancelDiscovery(it) => caller.now(it, |_| Ok(self.discovery.cancel())),
+            Live::Discovery(it) => {
+                let tuner = &listening.tuner;
+                let song = tuner.sound_to_match(tuner.current(selected, channels).as_ref());
+                let song = if it.by_song { song } else { None };
+                self.discovery.report(caller.ticket(&it), song, channels);
+            }
+            Live::TryDiscovered(it) => caller.now(it, |it| {
+                let name = self.discovery.put_on_trial(it.0, channels)?;
+                listening.play(&name, self.clients.listeners(), channels, events)
+            }),
+            Live::AddDiscovered(it) => self.discovery.add(caller.ticket(&it), it.0, channels),
             Live::RemoveChannel(it) => stations.remove(caller.ticket(&it), it.0),
             Live::SetPaused(it) => stations.set_paused(caller.ticket(&it), it),
             Live::PauseOthers(it) => {

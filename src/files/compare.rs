@@ -5,7 +5,7 @@ use crate::analysis::frames::{FRAME_SECONDS, Framer, frames_in};
 use crate::analysis::likeness::{Listener, Moments, Sound};
 use crate::analysis::recognition::Excerpt;
 use crate::library::index::{self, Match};
-use crate::library::{Library, LibraryError};
+use crate::library::{Library, LibraryError, copies_of};
 use crate::model::{Kind, Neighbour, SongId, SongRow};
 use crate::source::file::AudioFile;
 use serde::{Deserialize, Serialize};
@@ -76,29 +76,38 @@ fn find(library: &Library, excerpt: &Excerpt, but: &[SongId]) -> Option<(SongId,
 pub fn similar(library: &Library, subject: &Subject, limit: usize) -> Result<Similar, FilesError> {
     let (sound, same) = match subject {
         Subject::Song(id) => {
-            let SongRow { song, kind, .. } =
-                library.song(*id).ok_or(LibraryError::NoSuchSong(*id))?;
+            let SongRow {
+                song, kind, path, ..
+            } = library.song(*id).ok_or(LibraryError::NoSuchSong(*id))?;
             if kind == Kind::Spot {
                 return Err(FilesError::Spot(*id));
             }
             let sound = library.sound_of(song).ok_or(FilesError::NoSound(*id))?;
-            (sound, vec![song])
-        }
-        Subject::File(path) => {
-            let mut excerpt = Excerpt::default();
-            let sound = listen(Path::new(path), |samples, rate| excerpt.push(samples, rate))?;
-            let mut same = Vec::from_iter(library.with_sound(&sound));
-            while same.len() < MOST_COPIES
-                && let Some((song, _)) = find(library, &excerpt, &same)
-            {
-                same.push(song);
-            }
+            // A library of format 1 kept no matches, but the song's file may still show its copies.
+            let found = path.and_then(|path| sound_and_copies(library, &path).ok());
+            let mut same = found.map(|(_, same)| same).unwrap_or_default();
+            same.push(song);
             (sound, same)
         }
+        Subject::File(path) => sound_and_copies(library, Path::new(path))?,
     };
+    let copies = same.into_iter().flat_map(|song| copies_of(library, song));
     Ok(Similar {
-        matches: library.nearest(&sound, limit, &same),
+        matches: library.nearest(&sound, limit, &Vec::from_iter(copies)),
     })
+}
+
+/// A file's sound, and the songs that hold its first minute.
+fn sound_and_copies(library: &Library, path: &Path) -> Result<(Sound, Vec<SongId>), FilesError> {
+    let mut excerpt = Excerpt::default();
+    let sound = listen(path, |samples, rate| excerpt.push(samples, rate))?;
+    let mut same = Vec::from_iter(library.with_sound(&sound));
+    while same.len() < MOST_COPIES
+        && let Some((song, _)) = find(library, &excerpt, &same)
+    {
+        same.push(song);
+    }
+    Ok((sound, same))
 }
 
 /// What a whole file sounds like. [`Library::likeness`] compares two.

@@ -1,6 +1,7 @@
 //! What the user tells the library.
 
 use super::song::Song;
+use super::space::Likes;
 use super::store::state;
 use super::{Library, LibraryError, Shared};
 use crate::analysis::likeness::Sound;
@@ -11,15 +12,24 @@ const MOST_LISTENED: usize = 50;
 
 impl Library {
     pub fn rate(&self, id: SongId, rating: Option<Rating>) -> Result<(), LibraryError> {
-        self.edit(id, |song| song.rating = rating)?;
-        {
+        self.rate_all([self.shared.listed(id)?], rating);
+        Ok(())
+    }
+
+    /// Works out the taste just once. Songs that are gone are passed over.
+    pub fn rate_all(&self, ids: impl IntoIterator<Item = SongId>, rating: Option<Rating>) {
+        for id in ids {
+            self.edit(id, |song| song.rating = rating).ok();
             let mut catalogue = self.shared.catalogue.write();
             for alias in catalogue.aliases(catalogue.resolve(id)).to_vec() {
                 catalogue.edit(alias).map(|song| song.rating.take());
             }
         }
         self.shared.refresh_taste();
-        Ok(())
+    }
+
+    pub fn likes(&self) -> Likes {
+        self.shared.likes()
     }
 
     /// Keeps a song that the user saved or summarised, whatever the cap.
@@ -57,10 +67,15 @@ impl Library {
 
 impl Shared {
     pub(super) fn refresh_taste(&self) {
+        let likes = self.likes();
+        let taste = self.space.read().taste(&likes);
+        *self.taste.write() = Some(taste);
+    }
+
+    fn likes(&self) -> Likes {
         let (liked, disliked, recent) = {
             let catalogue = self.catalogue.read();
-            let mut rated: Vec<_> = catalogue.rated().collect();
-            rated.sort_by_key(|(_, song)| std::cmp::Reverse(song.last_heard));
+            let rated: Vec<_> = catalogue.rated().collect();
             let with = |rating| -> Vec<SongId> {
                 let songs = rated.iter().filter(|(_, song)| song.rating == Some(rating));
                 songs.map(|&(id, _)| catalogue.resolve(id)).collect()
@@ -79,7 +94,11 @@ impl Shared {
                 .filter_map(|id| space.sound_of(id))
                 .collect()
         };
-        *self.taste.write() = Some(space.taste(&sounds(liked), &sounds(disliked), &sounds(recent)));
+        Likes {
+            liked: sounds(liked),
+            disliked: sounds(disliked),
+            recent: sounds(recent),
+        }
     }
 
     /// The living id of a song.

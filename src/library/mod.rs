@@ -32,7 +32,7 @@ pub use channels::ChannelKey;
 pub use error::LibraryError;
 pub use ledger::{
     Anchor, Announcement, Closed, Corrections, Entry, FileFacts, Heard, Row, TapeOptions,
-    enter_file,
+    copies_of, enter_file,
 };
 pub use reports::Reports;
 pub use song::Profile;

@@ -1,12 +1,13 @@
 //! Questions about songs, their sound and their clusters.
 
 use super::catalogue::Catalogue;
+use super::space::Taste;
 use super::store::plays;
 use super::{Library, LibraryError};
 use crate::analysis::likeness::Sound;
 use crate::model::{
     ChannelPlays, ClusterId, ClusterRow, MapPlace, MapPoint, Neighbour, Page, Rating, SongDetail,
-    SongFilter, SongId, SongOrder, SongRow,
+    SongFilter, SongId, SongOrder, SongRow, SongSet,
 };
 use crate::text::Words;
 use std::cmp::Reverse;
@@ -14,6 +15,8 @@ use std::collections::{BTreeMap, HashMap};
 
 /// As many as a side panel shows.
 const SHORT_LIST: usize = 8;
+/// Unrelated music fits about 15%, and music of a liked style about 50%.
+const SUGGESTED_FIT: f32 = 0.5;
 
 impl Library {
     pub fn song_count(&self) -> usize {
@@ -51,6 +54,7 @@ impl Library {
             let space = self.shared.space.read();
             ids.retain(|&id| space.cluster_of(id) == filter.cluster);
         }
+        ids.retain(|&id| self.is_in(filter.only, id));
         self.sort(&mut ids, filter.order);
         let window = ids
             .iter()
@@ -60,6 +64,21 @@ impl Library {
             rows: window.filter_map(|&id| self.song(id)).collect(),
             offset: filter.offset,
             total: ids.len(),
+        }
+    }
+
+    fn is_in(&self, set: SongSet, id: SongId) -> bool {
+        let catalogue = || self.shared.catalogue.read();
+        match set {
+            SongSet::All => true,
+            SongSet::Liked => catalogue().rating(id) == Some(Rating::Liked),
+            SongSet::Suggested => {
+                let row = row(&catalogue(), id);
+                let is_new =
+                    |row: SongRow| row.plays > 0 && row.rating.is_none() && row.path.is_none();
+                row.is_some_and(is_new)
+                    && self.sound_of(id).and_then(|sound| self.fit(&sound)) >= Some(SUGGESTED_FIT)
+            }
         }
     }
 
@@ -99,9 +118,10 @@ impl Library {
                 })
             })?;
         }
+        let copies = Vec::from_iter(super::copies_of(self, row.song));
         let similar = self
             .sound_of(id)
-            .map(|sound| self.nearest(&sound, SHORT_LIST, &[row.song]));
+            .map(|sound| self.nearest(&sound, SHORT_LIST, &copies));
         Ok(SongDetail {
             channels: most_plays_first(counts),
             similar: similar.unwrap_or_default(),
@@ -183,11 +203,19 @@ impl Library {
 
     /// The user's taste for a sound: a small number to add to a likeness when ranking.
     pub fn lean(&self, sound: &Sound) -> f32 {
+        self.with_taste(|taste| taste.lean(sound)).unwrap_or(0.0)
+    }
+
+    /// How well a sound fits the user's taste, from 0 to 1. `None` while no taste is known.
+    pub fn fit(&self, sound: &Sound) -> Option<f32> {
+        self.with_taste(|taste| taste.fit(sound))?
+    }
+
+    fn with_taste<T>(&self, ask: impl FnOnce(&Taste) -> T) -> Option<T> {
         if self.shared.taste.read().is_none() {
             self.shared.refresh_taste();
         }
-        let taste = self.shared.taste.read();
-        taste.as_ref().map_or(0.0, |taste| taste.lean(sound))
+        self.shared.taste.read().as_ref().map(ask)
     }
 
     pub fn cluster_of(&self, song: SongId) -> Option<ClusterId> {

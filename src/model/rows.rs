@@ -54,8 +54,21 @@ pub enum SongOrder {
     Taste,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum SongSet {
+    /// Every song and spot
+    #[default]
+    All,
+    /// Those that have aired, sound like yours, and are neither rated nor among your files
+    Suggested,
+    /// Those that you like
+    Liked,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SongFilter {
+    pub only: SongSet,
     /// Words that the title must hold, in any letter case.
     pub text: String,
     pub cluster: Option<ClusterId>,

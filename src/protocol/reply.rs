@@ -2,7 +2,10 @@
 
 use super::call::replies;
 use super::{ChannelRow, Event};
+use crate::discover::Report;
 use crate::files::{Each, Identified, Learned, SegmentRow, Similar, VoteRow};
+use crate::library::space::Likes;
+use crate::likes::{ChannelFit, Rated};
 use crate::model::{ClusterRow, MapPoint, Page, PlayRow, SongDetail, SongId, SongRow};
 use crate::recorder::Clip;
 use crate::reports::{ChartRow, HourRow, OverlapRow, UptimeRow};
@@ -44,6 +47,11 @@ replies! {
     Identified(Each<Identified>),
     Similar(Each<Similar>),
     Votes(Vec<VoteRow>),
+
+    Rated(Each<Rated>),
+    Likes(Likes),
+    ChannelFits(Vec<ChannelFit>),
+    Discovered(Discovered),
 }
 
 /// The outcome of a correction to the library, which is on disk by now.
@@ -53,6 +61,20 @@ pub struct Edited {
     pub songs: Vec<SongRow>,
     /// What happened, for the user.
     pub note: String,
+}
+
+/// The engine's search for new stations. Stations are given by their numbers in the report.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Discovered {
+    /// `None` before the first search.
+    pub report: Option<Report>,
+    pub is_listening: bool,
+    /// It is ranked by the current song, or else by this many likes.
+    pub by_song: bool,
+    pub likes: usize,
+    pub on_trial: Option<usize>,
+    /// Those that are among the user's stations.
+    pub added: Vec<usize>,
 }
 
 /// What there is to summarise of a library song.

@@ -4,11 +4,14 @@
 //! working directory, and are `OsString`s where they need not be text. An answer of `String` is a
 //! line that tells the user what happened.
 
+use super::Discovered;
 use super::call::requests;
 use super::{Call, ChannelRow, Edited, Event, Found, Jumped, SongAudio, SummaryView, Target};
 use crate::files::{
     self, Airtime, Each, Identified, LearnOptions, Learned, SegmentRow, Subject, VoteRow,
 };
+use crate::library::space::Likes;
+use crate::likes::{ChannelFit, Rated};
 use crate::model::{
     self, ClusterRow, HistoryFilter, Kind, MapPoint, Page, PlayRow, Rating, SongDetail, SongFilter,
     SongId, SongRow, Voter,
@@ -43,6 +46,15 @@ requests! {
         Undo -> Edited;
         Why(SongId) -> model::Why;
         ForgetSong(SongId) -> Edited;
+
+        /// Learns the files among them first. `None` takes a rating back.
+        RateAll { subjects: Vec<Subject>, rating: Option<Rating> } -> Each<Rated>;
+        /// Likes every song under a folder, which may take minutes.
+        LikeFolder(OsString) -> String;
+        /// The user's taste, or that of someone who likes just these songs.
+        Taste(Option<Vec<SongId>>) -> Likes;
+        /// Every station, the one that fits the user's taste best first.
+        ChannelFits -> Vec<ChannelFit>;
 
         /// A window on the history, and how many plays match in all.
         History(HistoryFilter) -> Page<PlayRow>;
@@ -137,6 +149,15 @@ requests! {
         AddFound(Found) -> String;
         /// Adds the sound card. With no device, what the machine plays.
         AddInput { device: Option<String>, name: Option<String> } -> String;
+        /// Takes candidates from the directory, and says what hearing them would cost, if anything.
+        PlanDiscovery { tags: Vec<String>, country: Option<String> } -> String;
+        StartDiscovery -> String;
+        CancelDiscovery -> String;
+        /// The results so far, by the user's taste or by the current song.
+        Discovery { by_song: bool } -> Discovered;
+        /// Plays the result of this number without adding it.
+        TryDiscovered(usize) -> String;
+        AddDiscovered(usize) -> String;
         RemoveChannel(String) -> String;
         /// A paused channel is disconnected and costs nothing.
         SetPaused { channel: String, paused: bool } -> String;

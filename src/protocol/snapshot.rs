@@ -36,6 +36,8 @@ pub enum ChannelOrder {
     Name,
     /// Most like the current song first.
     Likeness,
+    /// The one whose latest songs fit the user's taste best first.
+    Fit,
     /// Alerts and offline channels first, paused ones last.
     State,
 }
@@ -61,6 +63,8 @@ pub struct Snapshot {
     /// This client's summary in progress.
     pub job: Option<Job>,
     pub trails: Vec<Trail>,
+    /// While the order is by fit: that of each of `channels`, from 0 to 1.
+    pub fits: Vec<Option<f32>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -4,12 +4,15 @@
 mod binary;
 #[path = "../support/icecast.rs"]
 mod icecast;
+#[path = "../support/wav_station.rs"]
+mod wav_station;
 
 mod alerts;
 mod backup;
 mod door;
 mod durability;
 mod history;
+mod likes;
 mod logger;
 mod mishaps;
 mod monitor;

@@ -9,6 +9,7 @@ mod icecast;
 
 mod codecs;
 mod directory;
+mod discover;
 mod fixtures;
 mod hls;
 mod lists;

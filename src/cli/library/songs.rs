@@ -2,7 +2,7 @@
 
 use super::{Session, clock, explain_if_empty, name};
 use crate::cli::output;
-use crate::model::{ClusterId, Kind, Rating, SongFilter, SongId, SongOrder, SongRow};
+use crate::model::{ClusterId, Kind, Rating, SongFilter, SongId, SongOrder, SongRow, SongSet};
 use crate::protocol::request;
 use anyhow::{Result, bail};
 use std::num::NonZeroUsize;
@@ -20,6 +20,9 @@ pub enum Command {
         /// The order of the list
         #[arg(long, default_value = "id")]
         sort: SongOrder,
+        /// Only your likes, or the songs that you may like
+        #[arg(long, default_value = "all", value_name = "SET")]
+        only: SongSet,
         /// Only the songs of this cluster
         #[arg(long, value_name = "ID")]
         cluster: Option<u32>,
@@ -106,17 +109,19 @@ pub fn run(command: Command, json: bool, session: &mut Session) -> Result<()> {
         Command::Songs {
             words,
             sort,
+            only,
             cluster,
             limit,
         } => {
             let filter = SongFilter {
+                only,
                 text: words.join(" "),
                 cluster: cluster.map(ClusterId),
                 order: sort,
                 offset: 0,
                 limit: limit.map(NonZeroUsize::get),
             };
-            let why = if words.is_empty() && cluster.is_none() {
+            let why = if words.is_empty() && cluster.is_none() && only == SongSet::All {
                 NO_SONGS
             } else {
                 "no song matches"

@@ -2,6 +2,7 @@
 //! line that tells the user what happened.
 
 use crate::config::{ConfigError, DirectorySettings, Entry, Home, Origin, Settings, Stations};
+use crate::discover::Candidate;
 use crate::recorder::Archive;
 use crate::source::directory::{Directory, Found, MOST_LISTED, Search};
 use crate::source::{self, Address, Endpoint, Headers, Network};
@@ -153,6 +154,55 @@ pub async fn add_found(home: &Home, network: &Network, found: Found) -> Result<S
         copy_of: None,
     };
     station.add_as(home, network, Some(found.name)).await
+}
+
+/// The directory's stations with the most listeners, for `discover`.
+pub async fn candidates(
+    settings: &DirectorySettings,
+    network: Network,
+    tags: Vec<String>,
+    country: Option<String>,
+    most: usize,
+) -> Result<Vec<Candidate>> {
+    let search = Search {
+        tags,
+        country,
+        ..Search::default()
+    };
+    let found = directory(settings, network)?
+        .search(&search, 0, most)
+        .await?
+        .found;
+    anyhow::ensure!(
+        !found.is_empty(),
+        "the directory has no such station; try another tag or country"
+    );
+    Ok(found.into_iter().filter_map(Candidate::found).collect())
+}
+
+pub fn entry_of(candidate: Candidate) -> Entry {
+    Entry {
+        charset: candidate.charset,
+        headers: candidate.endpoint.headers,
+        ..Entry::new(&candidate.name, Origin::Stream(candidate.endpoint.address))
+    }
+}
+
+/// It was heard already, so it is not tried again.
+pub fn add_discovered(home: &Home, mut entry: Entry) -> Result<String> {
+    let name = Stations::edit(home, |stations| {
+        let mut entries = stations.entries().iter();
+        if let Some(twin) = entries.find(|own| own.origin == entry.origin) {
+            let refusal = format!("you have that already, as {}", twin.name);
+            return Err(ConfigError::Refused(refusal));
+        }
+        entry.name = stations.free_name(&entry.name);
+        let name = entry.name.clone();
+        stations.add(entry).map(|()| name)
+    })?;
+    Ok(format!(
+        "Added {name}, which is downloaded all the time until you pause it."
+    ))
 }
 
 /// The directory that the settings name.

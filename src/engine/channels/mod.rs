@@ -53,6 +53,8 @@ const READING_EVERY: Duration = Duration::from_secs(2);
 pub(super) struct Channels {
     /// In the order of the stations file.
     list: Vec<Channel>,
+    /// A station that is only being tried. It is last in `list`, and not in the file.
+    trial: Option<Entry>,
     connector: Connector,
     alerts: AlertSettings,
     relays: Relays,
@@ -73,6 +75,7 @@ impl Channels {
     ) -> io::Result<Self> {
         Ok(Self {
             list: Vec::new(),
+            trial: None,
             alerts: settings.alerts.clone(),
             relays: Relays::new(settings.alerts.mismatch_seconds),
             recorder: Recorder::start(
@@ -191,9 +194,33 @@ impl Channels {
         self.library.rename_channel(old, new);
     }
 
+    /// Adds data that no channel received, so that the total and the budget hold all.
+    pub fn count_other_bytes(&mut self, bytes: u64) {
+        self.bytes_of_removed += bytes;
+    }
+
+    pub fn trial(&self) -> Option<&Entry> {
+        self.trial.as_ref()
+    }
+
+    pub fn set_trial(&mut self, trial: Option<Entry>) {
+        let filed = self.list.len() - usize::from(self.trial.is_some());
+        let entries = self.list[..filed]
+            .iter()
+            .map(|own| own.entry.clone())
+            .collect();
+        self.trial = trial;
+        self.set_entries(entries);
+    }
+
     /// Adds, removes, pauses and resumes to match. Channels that did not change are not disturbed.
     /// A new or resumed one rests until [`Self::rest_only`] lets it run.
-    pub fn set_entries(&mut self, entries: Vec<Entry>) {
+    pub fn set_entries(&mut self, mut entries: Vec<Entry>) {
+        self.trial.take_if(|trial| {
+            let is_it = |entry: &Entry| entry.origin == trial.origin || entry.name == trial.name;
+            entries.iter().any(is_it)
+        });
+        entries.extend(self.trial.clone());
         let key = |entry: &Entry| (entry.name.clone(), entry.is_stream());
         let mut old: HashMap<_, _> = self
             .list

@@ -6,6 +6,7 @@
 mod desk;
 mod from_recorder;
 mod kept;
+mod liked;
 mod saving;
 mod summaries;
 
@@ -19,6 +20,7 @@ use super::jobs::{Background, Ticket};
 use super::listening::Rated;
 use super::{Handle, Store};
 use crate::channel::Segment;
+use crate::config::{Home, PlaybackSettings};
 use crate::library::Library;
 use crate::model::{Kind, Rating, SongId, Ticks};
 use crate::protocol::{Event, SummaryView, request};
@@ -37,6 +39,8 @@ const DISK_CHECK_EVERY: Duration = Duration::from_secs(60);
 
 pub(super) struct Keeping {
     pub saves: Saves,
+    /// The folder of saved songs, if liked ones are saved unasked.
+    save_liked_in: Option<PathBuf>,
     audio: KeptAudio,
     library: Library,
     background: Background,
@@ -45,9 +49,10 @@ pub(super) struct Keeping {
 }
 
 impl Keeping {
-    /// Songs are saved to `folder`.
-    pub fn new(store: &Store, folder: PathBuf, engine: &Handle) -> Self {
+    pub fn new(store: &Store, settings: &PlaybackSettings, home: &Home, engine: &Handle) -> Self {
+        let folder = settings.save_folder(home);
         Self {
+            save_liked_in: settings.save_liked.then(|| folder.clone()),
             saves: Saves::new(folder, store.library.clone(), engine.clone()),
             audio: store.audio.clone(),
             library: store.library.clone(),
@@ -167,6 +172,11 @@ impl Keeping {
         let Some(airing) = airing.filter(|airing| !airing.feed.buffer.is_private()) else {
             return;
         };
+        if let Some(folder) = self.save_liked_in.clone() {
+            let (airing, library) = (airing.clone(), self.library.clone());
+            self.background
+                .add(move || liked::save(&airing, &library, &folder));
+        }
         let (audio, library) = (self.audio.clone(), self.library.clone());
         self.background.add(move || {
             audio.keep_hook(song, &airing, hook)?;

@@ -11,6 +11,7 @@ mod habits;
 mod homing;
 mod jump;
 mod ranking;
+mod reason;
 #[cfg(test)]
 mod tests;
 mod tuner;
@@ -22,7 +23,7 @@ use super::allowance::Demand;
 use super::channels::{Airing, Channel, Channels, Subject};
 use super::events::Events;
 use super::memory::Memory;
-use crate::analysis::likeness::Sound;
+use crate::analysis::likeness::{Sound, shared_words};
 use crate::config::PlaybackSettings;
 use crate::library::Library;
 use crate::model::{Kind, Rating, SongId, Ticks};
@@ -253,11 +254,10 @@ impl Listening {
             return Ok(jumped(channels, from, None, |_| note.into()));
         };
         self.leave_for(from, to.channel, channels, events)?;
+        let theirs = (channels.get(to.channel)).and_then(|channel| channel.heard()?.report.sound);
+        let shared = (search.sound.zip(theirs)).map(|(ours, theirs)| shared_words(&ours, &theirs));
         self.jumps.landed(search, &to, Instant::now());
-        let note = |name: &str| match to.likeness {
-            Some(likeness) => format!("Jumped to {name}, {:.0}% alike.", likeness * 100.0),
-            None => format!("Jumped to {name}."),
-        };
+        let note = |name: &str| reason::of_jump(name, &to, &shared.unwrap_or_default());
         Ok(Jumped {
             likeness: to.likeness,
             ..jumped(channels, from, Some(to.channel), note)

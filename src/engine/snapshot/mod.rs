@@ -3,6 +3,7 @@
 mod rows;
 
 use super::channels::{Channel, Channels, rating};
+use super::fits::Fits;
 use super::listening::{Listening, Place};
 use super::monitoring::{Monitoring, Problems};
 use crate::library::Library;
@@ -22,6 +23,7 @@ pub(super) struct Overview<'a> {
     pub listening: &'a Listening,
     pub monitoring: &'a Monitoring,
     pub problems: &'a Problems,
+    pub fits: &'a Fits,
     pub library: &'a Library,
     /// How many `listen` commands are connected.
     pub listeners: usize,
@@ -64,6 +66,13 @@ impl Overview<'_> {
                 .take(view.count)
                 .map(|channel| rows.row(channel))
                 .collect(),
+            fits: match view.order {
+                ChannelOrder::Fit => {
+                    let shown = listed[first..].iter().take(view.count);
+                    shown.map(|channel| self.fits.of(channel)).collect()
+                }
+                _ => Vec::new(),
+            },
             selected: selected.map(|channel| rows.detail(channel)),
             playback: self.playback(),
             jump_target: self.listening.jump_target(current.as_ref(), self.channels),
@@ -139,6 +148,11 @@ impl Overview<'_> {
                 let percent = |channel: &Channel| {
                     Some((channel.likeness(sound.as_ref(), self.library)? * 100.0).round() as u8)
                 };
+                channels.sort_by_cached_key(|channel| Reverse(percent(channel)));
+            }
+            ChannelOrder::Fit => {
+                self.fits.keep_fresh(self.channels, self.library);
+                let percent = |channel: &Channel| Some((self.fits.of(channel)? * 100.0) as u8);
                 channels.sort_by_cached_key(|channel| Reverse(percent(channel)));
             }
             ChannelOrder::State => channels.sort_by_cached_key(|channel| match channel.state {

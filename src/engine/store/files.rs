@@ -61,7 +61,7 @@ fn paths(paths: Vec<OsString>) -> Vec<PathBuf> {
     paths.into_iter().map(PathBuf::from).collect()
 }
 
-fn each<T>(results: Vec<Result<T, FilesError>>) -> Each<T> {
+pub fn each<T>(results: Vec<Result<T, FilesError>>) -> Each<T> {
     results
         .into_iter()
         .map(|result| result.map_err(|error| error.to_string()))

@@ -5,6 +5,7 @@
 //! files beside this one have the work.
 
 mod files;
+mod likes;
 mod songs;
 mod upkeep;
 
@@ -73,6 +74,7 @@ impl Store {
             History(_) | Plays(_) | Alerts(_) | AlertsSince(_) => true,
             Identify(_) | Similar(_) | Votes(_) | SummarizeSong(_) => true,
             Chart(_) | Hours(_) | Uptime(_) | Overlap(_) => true,
+            Taste(_) | ChannelFits(_) => true,
             Backup(_) | Health(_) => true,
             Scan(scan) => !scan.learn,
             _ => false,
@@ -97,6 +99,11 @@ impl Store {
             Stored::Undo(it) => it.answer(|_| songs::undo(library)),
             Stored::Why(it) => it.answer(|it| Ok(crate::library::why(library, it.0)?)),
             Stored::ForgetSong(it) => it.answer(|it| songs::forget(self, it.0)),
+
+            Stored::RateAll(it) => it.answer(|it| likes::rate(library, it)),
+            Stored::LikeFolder(it) => it.answer(|it| likes::like_folder(library, it.0.as_ref())),
+            Stored::Taste(it) => it.answer(|it| likes::taste(library, it.0)),
+            Stored::ChannelFits(it) => it.answer(|_| likes::channel_fits(self)),
 
             Stored::History(it) => it.answer(|it| Ok(library.history(&it.0)?)),
             Stored::Plays(it) => it.answer(|it| Ok(library.plays(&it.0)?)),

@@ -7,6 +7,7 @@
 
 mod book;
 mod closing;
+mod copies;
 mod corrections;
 mod entry;
 mod file;
@@ -16,6 +17,7 @@ mod revision;
 mod window;
 
 pub(super) use book::Book;
+pub use copies::copies_of;
 pub use corrections::Corrections;
 pub(super) use corrections::Undo;
 pub use entry::{Closed, Entry, Heard, TapeOptions};

@@ -43,7 +43,7 @@ impl Origin {
 
 /// Zero stays zero.
 #[inline(always)]
-pub(super) fn unit(mut vector: Vector) -> Vector {
+pub(super) fn unit<const N: usize>(mut vector: [f32; N]) -> [f32; N] {
     let scale = 1.0 / (dot(&vector, &vector) + 1e-12).sqrt();
     vector.iter_mut().for_each(|value| *value *= scale);
     vector
@@ -51,7 +51,7 @@ pub(super) fn unit(mut vector: Vector) -> Vector {
 
 /// `a + weight * b`
 #[inline(always)]
-pub(super) fn plus(mut a: Vector, b: &Vector, weight: f32) -> Vector {
+pub(super) fn plus<const N: usize>(mut a: [f32; N], b: &[f32; N], weight: f32) -> [f32; N] {
     add_scaled(&mut a, b, weight);
     a
 }

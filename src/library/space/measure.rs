@@ -1,16 +1,19 @@
-//! The one measure of likeness: the cosine of two directions, each first drawn towards its
+//! The one measure of likeness: the cosine of two points, each first drawn towards its
 //! nearest songs, and turned into a score that means the same in every library.
 
-use super::direction::{PRIOR_SONGS, Vector, ZERO, plus, unit};
+use super::direction::{PRIOR_SONGS, plus, unit};
+use super::point::{Middle, Point, SIZE, Styled};
 use crate::analysis::kernels::{add_scaled, dot};
-use crate::analysis::likeness::DIMENSIONS;
 use multiversion::multiversion;
 
 /// Neighbours come from a sample of this size, so the cost does not grow with the library.
 const LANDMARKS: usize = 1024;
-const NEIGHBOURS: usize = 10;
+const NEIGHBOURS: usize = 5;
 /// Close neighbours together weigh this much, against 1 for the song itself.
-const PULL: f32 = 2.5;
+const PULL: f32 = 2.7;
+/// A library of this many songs gives half of the pull. In a tiny one all songs have the same
+/// neighbours, and drawing them there would make folk sound like rap.
+const HALF_PULL_SONGS: f32 = 64.0;
 /// Neighbours whose cubed cosines add up to this get half of the pull, so that a song with
 /// nothing like it in the library stays where it is.
 const HALF_PULL: f32 = 0.15;
@@ -29,10 +32,12 @@ pub(super) struct Scale {
 }
 
 impl Scale {
-    /// For plain directions, as measured on varied music.
-    pub const PLAIN: Self = Self { spread: 0.18 };
+    /// For points that were not settled, as measured on varied music.
+    pub const PLAIN: Self = Self { spread: 0.3 };
+    /// For the vectors alone, without their styles.
+    pub const OF_VECTORS: Self = Self { spread: 0.18 };
 
-    /// A random pair scores about 0.13, one pair in ten over 0.5, one in a hundred over 0.85.
+    /// A random pair scores about 0.14, one pair in ten over 0.55, one in a hundred over 0.8.
     pub fn score(self, cosine: f32) -> f32 {
         let surprise = stretch(cosine) / self.spread;
         1.0 - (1.0 + (2.0 * surprise).exp()).powf(-0.27)
@@ -45,7 +50,9 @@ fn stretch(cosine: f32) -> f32 {
 }
 
 pub(super) struct Measure {
-    landmarks: Vec<[i16; DIMENSIONS]>,
+    pub middle: Middle,
+    landmarks: Vec<[i16; SIZE]>,
+    pull: f32,
     scale: Scale,
 }
 
@@ -56,14 +63,18 @@ impl Default for Measure {
 }
 
 impl Measure {
-    /// `sample` holds directions in random order.
-    pub fn new(sample: &[Vector]) -> Self {
+    /// `sample` holds songs in random order.
+    pub fn new(sample: &[&Styled]) -> Self {
+        let (middle, songs) = (Middle::of(sample), sample.len() as f32);
+        let landmark = |song: &&Styled| fixed_point(&middle.point(song));
         let mut measure = Self {
-            landmarks: sample.iter().take(LANDMARKS).map(fixed_point).collect(),
+            middle,
+            landmarks: sample.iter().take(LANDMARKS).map(landmark).collect(),
+            pull: PULL * songs / (songs + HALF_PULL_SONGS),
             scale: Scale::PLAIN,
         };
         let some = sample.iter().take(CALIBRATION_SONGS);
-        let settled: Vec<Vector> = some.map(|direction| measure.settle(direction)).collect();
+        let settled: Vec<Point> = some.map(|song| measure.settle(song)).collect();
         let pairs = settled
             .iter()
             .enumerate()
@@ -74,48 +85,46 @@ impl Measure {
             .map(|cosine| stretch(cosine).powi(2))
             .collect();
         let observed = squares.iter().sum::<f32>() / squares.len().max(1) as f32;
-        let trust = sample.len() as f32 / (sample.len() as f32 + PRIOR_SONGS);
+        let trust = songs / (songs + PRIOR_SONGS);
         let prior = Scale::PLAIN.spread.powi(2);
         measure.scale.spread = (prior + trust * (observed - prior).max(0.0)).sqrt();
         measure
     }
 
-    /// Draws a direction towards its nearest songs, which averages out what is peculiar to one
+    /// Draws a sound's point towards its nearest songs, which averages out what is peculiar to one
     /// song or one excerpt.
-    pub fn settle(&self, direction: &Vector) -> Vector {
-        let (mut pull, mut weights) = (ZERO, 0.0);
-        for (product, landmark) in nearest_landmarks(&self.landmarks, direction) {
+    pub fn settle(&self, sound: &Styled) -> Point {
+        let point = self.middle.point(sound);
+        let (mut pull, mut weights) = ([0.0; SIZE], 0.0);
+        for (product, landmark) in nearest_landmarks(&self.landmarks, &point) {
             if let Some(landmark) = self.landmarks.get(landmark) {
                 let weight = (product as f32 / (ONE * ONE)).powi(3);
                 add_scaled(&mut pull, &landmark.map(f32::from), weight / ONE);
                 weights += weight;
             }
         }
-        unit(plus(*direction, &pull, PULL / (weights + HALF_PULL)))
+        unit(plus(point, &pull, self.pull / (weights + HALF_PULL)))
     }
 
-    /// Takes settled directions.
-    pub fn score(&self, a: &Vector, b: &Vector) -> f32 {
+    /// Takes settled points.
+    pub fn score(&self, a: &Point, b: &Point) -> f32 {
         self.scale.score(dot(a, b))
     }
 }
 
-fn fixed_point(direction: &Vector) -> [i16; DIMENSIONS] {
-    direction.map(|value| (value * ONE) as i16)
+fn fixed_point(point: &Point) -> [i16; SIZE] {
+    point.map(|value| (value * ONE) as i16)
 }
 
 /// Products and places, best first. Unused entries have a product of zero.
 #[multiversion(targets("x86_64+avx2"))]
-fn nearest_landmarks(
-    landmarks: &[[i16; DIMENSIONS]],
-    direction: &Vector,
-) -> [(i32, usize); NEIGHBOURS] {
-    let direction = fixed_point(direction);
+fn nearest_landmarks(landmarks: &[[i16; SIZE]], point: &Point) -> [(i32, usize); NEIGHBOURS] {
+    let point = fixed_point(point);
     let mut best = [(0, 0); NEIGHBOURS];
     for (place, landmark) in landmarks.iter().enumerate() {
         let products = landmark
             .iter()
-            .zip(&direction)
+            .zip(&point)
             .map(|(&a, &b)| i32::from(a) * i32::from(b));
         let product = products.fold(0, i32::wrapping_add);
         if product > best[NEIGHBOURS - 1].0 && product < (SAME_SONG * ONE * ONE) as i32 {

@@ -9,11 +9,12 @@ mod direction;
 mod layout;
 mod map;
 mod measure;
+mod point;
 mod taste;
 #[cfg(test)]
 mod tests;
 
-pub use taste::Taste;
+pub use taste::{Likes, Taste};
 
 use crate::analysis::kernels::dot;
 use crate::analysis::likeness::{DIMENSIONS, Sound};
@@ -24,8 +25,9 @@ use layout::Layout;
 use measure::{Measure, Scale};
 use multiversion::multiversion;
 use parking_lot::Mutex;
+use point::{Middle, Point, Styled};
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// About a hundred songs for each cluster that there can be.
 const SAMPLE: usize = 2048;
@@ -49,12 +51,12 @@ pub struct Cluster {
 
 #[derive(Default)]
 pub struct Space {
-    songs: Vec<(SongId, Sound)>,
+    songs: Vec<(SongId, Styled)>,
     places: HashMap<SongId, usize>,
     layout: Layout,
     measure: Measure,
     /// Every snapshot compares the same channels' sounds, and settling one is a search.
-    settled_lately: Mutex<HashMap<[i8; DIMENSIONS], Vector>>,
+    settled_lately: Mutex<HashMap<[i8; DIMENSIONS], Point>>,
     changes_since_regrouping: usize,
     revision: u64,
 }
@@ -67,7 +69,7 @@ impl Space {
             space.put(song, sound);
         }
         space.layout = Layout::from_bytes(state).unwrap_or_default();
-        space.measure = Measure::new(&space.sample_directions());
+        space.measure = Measure::new(&space.sample_songs());
         space.note_changes(space.songs.len().abs_diff(space.layout.songs as usize));
         space
     }
@@ -98,7 +100,9 @@ impl Space {
     }
 
     pub fn sound_of(&self, song: SongId) -> Option<Sound> {
-        self.places.get(&song).map(|&place| self.songs[place].1)
+        self.places
+            .get(&song)
+            .map(|&place| self.songs[place].1.sound)
     }
 
     /// From 0, unrelated, to 1, the same sound.
@@ -110,7 +114,7 @@ impl Space {
             }
             *known
                 .entry(sound.vector)
-                .or_insert_with(|| self.settled(sound))
+                .or_insert_with(|| self.measure.settle(&sound.into()))
         });
         self.measure.score(&a, &b)
     }
@@ -122,8 +126,8 @@ impl Space {
         limit: usize,
         skip: impl Fn(SongId) -> bool,
     ) -> Vec<(SongId, f32)> {
-        let wanted = self.settled(sound);
-        let mut rough = cosines(&self.songs, &self.layout.origin, &wanted);
+        let wanted = self.measure.settle(&sound.into());
+        let mut rough = cosines(&self.songs, &self.measure.middle, &wanted);
         let length = limit.saturating_add(SHORTLIST);
         let mut found = Vec::new();
         // `skip` may be slow, so it is asked only about songs that would make the shortlist.
@@ -134,7 +138,7 @@ impl Space {
             let (best, worse) = rest.split_at_mut(count);
             let kept = best.iter().filter(|(song, _)| !skip(*song));
             found.extend(kept.filter_map(|&(song, _)| {
-                let settled = self.settled(&self.sound_of(song)?);
+                let settled = self.measure.settle(&self.songs[*self.places.get(&song)?].1);
                 Some((song, self.measure.score(&wanted, &settled)))
             }));
             rest = worse;
@@ -160,11 +164,11 @@ impl Space {
         let mut groups: Vec<_> = centres
             .map(|centre| (centre.id, Character::default(), Vec::new()))
             .collect();
-        for (song, sound) in &self.songs {
+        for (song, Styled { sound, .. }) in &self.songs {
             if let Some((place, cosine)) = nearest_centre(&self.layout, sound) {
                 let (_, character, songs) = &mut groups[place];
                 character.add(sound);
-                songs.push((*song, Scale::PLAIN.score(cosine)));
+                songs.push((*song, Scale::OF_VECTORS.score(cosine)));
             }
         }
         groups.retain(|(_, _, songs)| !songs.is_empty());
@@ -192,7 +196,7 @@ impl Space {
 
     /// At most `most` songs, and mostly the same ones as the library grows.
     pub fn map(&self, most: usize) -> Vec<MapPoint> {
-        let point = |(song, sound): &(SongId, Sound)| MapPoint {
+        let point = |(song, Styled { sound, .. }): &(SongId, Styled)| MapPoint {
             song: *song,
             cluster: self.cluster_for(sound),
             place: self.place(sound),
@@ -200,25 +204,24 @@ impl Space {
         self.sample(most).map(point).collect()
     }
 
-    /// Each list is newest first. Only the newest hundred or so of each count.
-    pub fn taste(&self, liked: &[Sound], disliked: &[Sound], recent: &[Sound]) -> Taste {
-        Taste::new(self.layout.origin, liked, disliked, recent)
+    pub fn taste(&self, likes: &Likes) -> Taste {
+        // What the likes have in common is the taste itself, so they stay out of the middle.
+        let own: HashSet<&Sound> = likes.liked.iter().collect();
+        let mut others = self.sample_songs();
+        others.retain(|song| !own.contains(&song.sound));
+        Taste::new(Middle::of(&others), likes)
     }
 
     fn put(&mut self, song: SongId, sound: Sound) {
         let place = *self.places.entry(song).or_insert(self.songs.len());
         match self.songs.get_mut(place) {
-            Some(known) => known.1 = sound,
-            None => self.songs.push((song, sound)),
+            Some(known) => known.1 = (&sound).into(),
+            None => self.songs.push((song, (&sound).into())),
         }
     }
 
-    fn settled(&self, sound: &Sound) -> Vector {
-        self.measure.settle(&self.layout.origin.towards(sound))
-    }
-
     /// The songs whose scrambled ids are lowest: a random sample that few insertions change.
-    fn sample(&self, most: usize) -> impl Iterator<Item = &(SongId, Sound)> {
+    fn sample(&self, most: usize) -> impl Iterator<Item = &(SongId, Styled)> {
         let scramble = |song: SongId| {
             u64::from(song.0)
                 .wrapping_mul(0x9e37_79b9_7f4a_7c15)
@@ -237,10 +240,8 @@ impl Space {
         keys.into_iter().map(|(_, place)| &self.songs[place])
     }
 
-    fn sample_directions(&self) -> Vec<Vector> {
-        self.sample(SAMPLE)
-            .map(|(_, sound)| self.layout.origin.towards(sound))
-            .collect()
+    fn sample_songs(&self) -> Vec<&Styled> {
+        self.sample(SAMPLE).map(|(_, song)| song).collect()
     }
 
     fn note_changes(&mut self, count: usize) {
@@ -252,15 +253,17 @@ impl Space {
     }
 
     fn regroup(&mut self, map_steps: usize) {
-        let sounds: Vec<&Sound> = self.sample(SAMPLE).map(|(_, sound)| sound).collect();
-        self.layout.origin = Origin::of(&sounds);
-        let sample = self.sample_directions();
+        let songs = self.sample_songs();
+        let sounds: Vec<&Sound> = songs.iter().map(|song| &song.sound).collect();
+        let origin = Origin::of(&sounds);
+        let sample: Vec<Vector> = sounds.iter().map(|sound| origin.towards(sound)).collect();
+        self.measure = Measure::new(&songs);
+        self.layout.origin = origin;
         self.layout.songs = self.songs.len() as u32;
         self.layout.clusters.regroup(&sample);
         for _ in 0..map_steps {
             self.layout.axes.follow(&sample);
         }
-        self.measure = Measure::new(&sample);
         self.settled_lately.get_mut().clear();
         self.changes_since_regrouping = 0;
         self.revision += 1;
@@ -272,10 +275,10 @@ fn best_first(a: &(SongId, f32), b: &(SongId, f32)) -> std::cmp::Ordering {
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn cosines(songs: &[(SongId, Sound)], origin: &Origin, direction: &Vector) -> Vec<(SongId, f32)> {
+fn cosines(songs: &[(SongId, Styled)], middle: &Middle, point: &Point) -> Vec<(SongId, f32)> {
     let mut cosines = Vec::with_capacity(songs.len());
     for (song, sound) in songs {
-        cosines.push((*song, dot(&origin.towards(sound), direction)));
+        cosines.push((*song, dot(&middle.point(sound), point)));
     }
     cosines
 }

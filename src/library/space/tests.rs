@@ -36,10 +36,19 @@ fn grown(styles: u32, count: u32) -> Space {
 fn scores_mean_the_same_in_libraries_of_any_size() {
     for count in [0, 1, 2, 5, 20, 300] {
         let space = grown(10, count);
-        let [a, alike, other] = [sound(0, 900), sound(0, 901), sound(1, 902)];
-        assert!(space.likeness(&a, &a) > 0.99, "{count} songs");
-        assert!(space.likeness(&a, &alike) > 0.6, "{count} songs");
-        assert!(space.likeness(&a, &other) < 0.35, "{count} songs");
+        // A style has few dimensions, so one pair of random sounds may share much of it by chance.
+        let mean = |styles_apart: u32, songs_apart: u32| {
+            let pair = |at: u32| {
+                let other = sound((at + styles_apart) % 10, 900 + at + songs_apart);
+                space.likeness(&sound(at, 900 + at), &other)
+            };
+            (0..10).map(pair).sum::<f32>() / 10.0
+        };
+        let [same, alike, other] = [mean(0, 0), mean(0, 20), mean(1, 20)];
+        assert!(
+            same > 0.98 && alike > 0.55 && other < 0.3,
+            "{count} songs: {same} {alike} {other}"
+        );
     }
 }
 
@@ -161,18 +170,94 @@ fn a_huge_library_has_clusters_that_fit_a_screen() {
     assert!(space.save().len() < 24_000);
 }
 
+fn taste_of(space: &Space, liked: &[Sound], disliked: &[Sound], recent: &[Sound]) -> Taste {
+    space.taste(&Likes {
+        liked: liked.into(),
+        disliked: disliked.into(),
+        recent: recent.into(),
+    })
+}
+
 #[test]
 fn taste_leans_to_each_liked_style_and_away_from_a_disliked_one() {
-    let space = grown(5, 50);
-    let taste = space.taste(
+    let space = grown(40, 200);
+    let taste = taste_of(
+        &space,
         &[sound(0, 900), sound(1, 901)],
         &[sound(2, 902)],
-        &[sound(3, 903); 5],
+        &[sound(3, 903), sound(3, 904), sound(3, 905)],
     );
-    let [first, second, disliked, heard, unknown] =
-        [0, 1, 2, 3, 4].map(|style| taste.lean(&sound(style, 950)));
-    assert!(first.min(second) > heard && heard > unknown && unknown > disliked && disliked < 0.0);
+    let [first, second, disliked, heard, unknown] = [0..1, 1..2, 2..3, 3..4, 4..40].map(|styles| {
+        let leans = styles
+            .clone()
+            .cycle()
+            .zip(950..990)
+            .map(|(style, song)| taste.lean(&sound(style, song)));
+        leans.sum::<f32>() / 40.0
+    });
+    let in_order = [disliked, unknown, heard, first.min(second)];
+    assert!(in_order.is_sorted() && disliked < 0.0, "{in_order:?}");
     assert_eq!(Taste::default().lean(&sound(0, 0)), 0.0);
+}
+
+#[test]
+fn a_small_taste_counts_beside_thousands_of_other_likes() {
+    let many = (0..3000).map(|song| sound(song % 2, song));
+    let few = (3000..3025).map(|song| sound(2, song));
+    let likes = Likes {
+        liked: many.chain(few).collect(),
+        ..Likes::default()
+    };
+    let taste = Taste::among([].iter(), &likes);
+    let fit = |style| taste.fit(&sound(style, 9000)).unwrap();
+    assert!(
+        (0..3).all(|style| fit(style) > 0.55),
+        "{:?}",
+        [0, 1, 2].map(fit)
+    );
+    assert!(
+        (3..9).all(|style| fit(style) < 0.45),
+        "{:?}",
+        [3, 4, 5, 6, 7, 8].map(fit)
+    );
+}
+
+#[test]
+fn a_library_of_nothing_but_likes_still_knows_what_they_share() {
+    let liked: Vec<Sound> = songs(1, 0..400).map(|(_, sound)| sound).collect();
+    let taste = taste_of(&grown(1, 400), &liked, &[], &[]);
+    let [alike, other] = [0, 1].map(|style| taste.fit(&sound(style, 9000)).unwrap());
+    assert!(alike > other + 0.3, "{alike} {other}");
+}
+
+#[test]
+fn a_dislike_lowers_the_fit_only_of_what_is_nearer_to_it() {
+    let space = Space::default();
+    let fits = |disliked: &[Sound]| {
+        let taste = taste_of(&space, &[sound(0, 900)], disliked, &[]);
+        [0, 1].map(|style| taste.fit(&sound(style, 950)).unwrap())
+    };
+    let (before, after) = (fits(&[]), fits(&[sound(1, 901)]));
+    assert!(after[0] == before[0] && after[1] < before[1]);
+    assert_eq!(
+        taste_of(&space, &[], &[sound(1, 901)], &[]).fit(&sound(0, 0)),
+        None
+    );
+}
+
+/// Every song here shares a third of its sound, as all sung music does.
+#[test]
+fn eight_songs_do_not_make_unrelated_ones_alike() {
+    let sung = |song: u32| {
+        let (own, voice) = (sound(song, song), sound(99, 99));
+        Sound {
+            vector: std::array::from_fn(|at| own.vector[at] + voice.vector[at] / 3 * 2),
+            ..own
+        }
+    };
+    let (a, b) = (sung(0), sung(1));
+    let eight = Space::restore((0..8).map(|song| (SongId(song), sung(song))), &[]);
+    assert!(eight.likeness(&a, &b) <= Space::default().likeness(&a, &b));
 }
 
 proptest! {

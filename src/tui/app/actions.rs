@@ -108,6 +108,13 @@ impl App {
             Action::Cancel if self.view == View::Summary => self.show(self.previous_view),
             Action::Cancel => self.show(View::Channels),
             Action::FindStations => self.ask(Question::DirectoryWords, ""),
+            Action::Discover => self.discover(),
+            Action::LikeFolder => self.ask(
+                Question::LikedFolder {
+                    then_discover: false,
+                },
+                "",
+            ),
             Action::Help => self.overlay = Some(Overlay::Help(Default::default())),
             Action::Redraw => self.before_frame = Some(BeforeFrame::Wipe),
             Action::Suspend => self.before_frame = Some(BeforeFrame::Suspend),

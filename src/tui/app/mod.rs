@@ -2,6 +2,7 @@
 //! It does no I/O and reads no clock, so tests drive it just as the terminal does.
 
 mod actions;
+mod discover;
 mod frame;
 mod input;
 mod prompt;

@@ -21,6 +21,14 @@ impl Prompt {
             Question::ChannelName(_) => ("New name", "", "renames"),
             Question::SongTitle(_) => ("Title", "Artist - Title", "renames"),
             Question::DirectoryWords => ("Find stations", "a name, a #tag or both", "searches"),
+            Question::DiscoverWhere => {
+                ("Discover among", "a #tag, a country, or nothing", "goes on")
+            }
+            Question::LikedFolder { .. } => (
+                "Folder of music that you like",
+                "such as ~/Music",
+                "goes on",
+            ),
             Question::Filter => ("Search", "", "keeps it"),
         };
         let mut area = canvas.text(line, format!(" {label}: "), theme.accent.bold());
@@ -86,6 +94,8 @@ impl App {
 
     fn answer(&mut self, question: Question, text: String) {
         match question {
+            Question::DiscoverWhere => self.plan_discovery(&text),
+            Question::LikedFolder { then_discover } => self.like_folder(&text, then_discover),
             _ if text.is_empty() => {}
             Question::Filter => {}
             Question::StationAddress => self.send(

@@ -65,6 +65,10 @@ impl App {
         match (command, reply) {
             (_, Ok(Reply::Summary(summary))) => self.take_summary(request, Ok(summary)),
             (_, Err(Refusal::Replaced)) => {}
+            (command, reply) if command.is::<request::PlanDiscovery>() => self.take_plan(reply),
+            (command, Err(refusal)) if command.is::<request::LikeFolder>() => {
+                self.refuse_folder(&refusal)
+            }
             (command, Err(refusal)) if makes_a_summary(&command) => {
                 self.take_summary(request, Err(refusal.to_string()))
             }

@@ -11,12 +11,13 @@ pub enum View {
     Alerts,
     Reports,
     Directory,
+    Discover,
 }
 
-use View::{Alerts, Channels, Clusters, Directory, History, Reports, Songs, Summary};
+use View::{Alerts, Channels, Clusters, Directory, Discover, History, Reports, Songs, Summary};
 
 const ANYWHERE: &[View] = &[
-    Channels, Clusters, Songs, History, Summary, Alerts, Reports, Directory,
+    Channels, Clusters, Songs, History, Summary, Alerts, Reports, Directory, Discover,
 ];
 
 pub struct Entry {
@@ -71,13 +72,14 @@ actions! {
     "Songs" {
         Like "like" ["+", "="] in ANYWHERE, "like", "like the song; again: undo";
         Dislike "dislike" ["-"] in ANYWHERE, "dislike", "dislike the song; again: undo";
+        LikeFolder "like_folder" ["I"] in &[Channels, Songs, Discover], "like a folder", "like all the music in a folder";
         Save "save" ["w"] in ANYWHERE, "save", "save the song or the summary to a file";
         Summarize "summarize" ["s"] in &[Channels, Clusters, Songs, History], "summary", "summarise the selected song";
         CatchUp "catch_up" ["S"] in &[Channels, Summary], "what did I miss", "what did I miss? Each recent song's hook";
         PlayHook "play_hook" ["H"] in &[Summary], "hook", "play just the summary's hook";
         Earlier "earlier" ["[", "shift-left"] in &[Channels, Clusters, Reports], "earlier", "an earlier segment, typical song or period";
         Later "later" ["]", "shift-right"] in &[Channels, Clusters, Reports], "later", "a later segment, typical song or period";
-        Narrow "narrow" ["c"] in &[Channels, Clusters, History, Reports], "only this", "the channel's history, the cluster's songs";
+        Narrow "narrow" ["c"] in &[Channels, Clusters, Songs, History, Reports], "only this", "only this channel, cluster, or your taste";
         Why "why" ["y"] in &[Songs], "why", "why it has this kind, title and parts";
         Merge "merge" ["M"] in &[Songs], "merge", "merge two songs: press it on each";
         Mark "mark" ["K"] in &[Songs], "mark", "mark a song as a spot, or a spot as music";
@@ -86,15 +88,16 @@ actions! {
         Search "search" ["/"] in &[Songs, History], "search", "search the songs or the history";
     }
     "Stations" {
-        AddStation "add_station" ["a"] in &[Channels], "add", "add a station by its URL";
+        AddStation "add_station" ["a"] in &[Channels, Discover], "add", "add a station: by URL, or the one found";
         AddInput "add_input" ["A"] in &[Channels], "sound card", "add what this machine plays";
         FindStations "find_stations" ["/"] in &[Channels, Directory], "find", "find stations in the directory";
+        Discover "discover" ["n"] in ANYWHERE, "discover", "discover stations like your music";
         Rename "rename" ["r"] in &[Channels, Songs, History], "rename", "rename the channel or the song";
         PauseStation "pause_station" ["p"] in &[Channels], "pause", "pause or resume the station";
         PauseOthers "pause_others" ["P"] in &[Channels], "pause others", "pause all but the playing one; again: undo";
         Remove "remove" ["d", "delete"] in &[Channels, Songs], "remove", "remove the station, or forget the song";
         Filter "filter" ["F"] in &[Channels], "filter", "filter the channels by name or title";
-        Sort "sort" ["o"] in &[Channels, Songs], "sort", "change the order";
+        Sort "sort" ["o"] in &[Channels, Songs, Discover], "sort", "change the order";
     }
     "Moving" {
         Up "up" ["up", "k"] in ANYWHERE, "up", "up";

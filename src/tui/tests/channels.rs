@@ -207,6 +207,7 @@ fn the_order_of_the_channels_is_named_for_as_long_as_it_holds() {
     session
         .press("o o j")
         .shows("8 channels, most like your song first");
+    session.press("o").shows("best fit to your taste first");
     session.press("o o").lacks("8 channels");
 }
 

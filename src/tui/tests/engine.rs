@@ -17,6 +17,7 @@ pub struct Engine {
     /// Every command is refused with this, if it is set.
     pub refusal: Option<String>,
     pub liked: Vec<SongId>,
+    pub discovered: Discovered,
     pub commands: Vec<Request>,
     pub queries: Vec<Request>,
     pub view: View,
@@ -42,6 +43,7 @@ impl Engine {
             directory: Ok(Vec::new()),
             refusal: None,
             liked: vec![SongId(0)],
+            discovered: Discovered::default(),
             commands: Vec::new(),
             queries: Vec::new(),
             view: View::default(),
@@ -147,7 +149,7 @@ impl Engine {
                 | Stored::Map(_)
                 | Stored::Alerts(_),
             )
-            | Request::Live(Live::Directory(_)) => self.query(request),
+            | Request::Live(Live::Directory(_) | Live::Discovery(_)) => self.query(request),
             command => self.command(command),
         };
         Some(Message::Reply(
@@ -160,6 +162,7 @@ impl Engine {
         self.commands.push(command.clone());
         self.refusal.clone().map_or(Ok(()), Err)?;
         Ok(match command {
+            Request::Live(Live::PlanDiscovery(_)) => Reply::Done("It takes 96 MB.".into()),
             Request::Live(Live::Summarize(_)) => Reply::Summary(summary()),
             Request::Live(Live::Digest(request::Digest { channel, .. })) => {
                 let part = |song: u32| SummaryPart {
@@ -227,6 +230,7 @@ impl Engine {
             [[0.0, -0.3], [0.4, 0.0], [0.9, 0.2]],
         ];
         Snapshot {
+            fits: Vec::new(),
             totals: Totals {
                 channels: self.channels.len(),
                 live,

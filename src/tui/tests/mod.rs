@@ -2,6 +2,7 @@
 
 mod channels;
 mod chrome;
+mod discover;
 mod engine;
 mod lists;
 mod panics;

@@ -118,6 +118,7 @@ impl Engine {
                 };
                 Reply::Map((0..self.songs.min(80)).map(point).collect())
             }
+            Request::Live(Live::Discovery(_)) => Reply::Discovered(self.discovered.clone()),
             Request::Live(Live::Directory(_)) => Reply::Directory(self.directory.clone()?),
             Request::Stored(Stored::Alerts(_)) => {
                 let event = |kind, alert, channel: usize, seconds, message: &str| Event {

@@ -5,10 +5,13 @@ mod alerts;
 mod channels;
 mod clusters;
 mod directory;
+mod discover;
 mod history;
 mod reports;
 mod songs;
 mod summary;
+
+pub use discover::Discover;
 
 use super::keys::{Action, View};
 use super::link::{Fetched, Link};
@@ -37,6 +40,11 @@ pub enum Question {
     ChannelName(String),
     SongTitle(SongId),
     DirectoryWords,
+    DiscoverWhere,
+    /// It may be the first step of a search for stations.
+    LikedFolder {
+        then_discover: bool,
+    },
     /// Narrows the view's list as the user types.
     Filter,
 }
@@ -103,6 +111,7 @@ pub struct Views {
     pub alerts: alerts::Alerts,
     pub reports: reports::Reports,
     pub directory: directory::Directory,
+    pub discover: Discover,
 }
 
 impl Views {
@@ -116,6 +125,7 @@ impl Views {
             View::Alerts => &mut self.alerts,
             View::Reports => &mut self.reports,
             View::Directory => &mut self.directory,
+            View::Discover => &mut self.discover,
         }
     }
 }

@@ -5,6 +5,7 @@ use super::{
 };
 use crate::model::{
     ChannelPlays, ClusterId, Kind, Page, SongDetail, SongFilter, SongId, SongOrder, SongRow,
+    SongSet,
 };
 use crate::protocol::request;
 use crate::tui::keys::Action;
@@ -32,6 +33,7 @@ pub struct Songs {
     anchor: Anchor<SongId>,
     filter: String,
     cluster: Option<ClusterId>,
+    only: SongSet,
     /// A place in [`ORDERS`].
     order: usize,
     /// The first of two songs to merge, with its title.
@@ -112,6 +114,7 @@ impl Pane for Songs {
         let query = request::Songs(SongFilter {
             text: self.filter.clone(),
             cluster: self.cluster,
+            only: self.only,
             order: ORDERS[self.order].0,
             offset,
             limit: Some(limit),
@@ -135,7 +138,8 @@ impl Pane for Songs {
         let Some(page) = or_state(canvas, area, link.fetched::<request::Songs>()) else {
             return;
         };
-        let narrowed = !self.filter.is_empty() || self.cluster.is_some();
+        let narrowed =
+            !self.filter.is_empty() || self.cluster.is_some() || self.only != SongSet::All;
         if page.total == 0 && !narrowed {
             let advice = "They are learned as stations play them. `tunewatch learn FOLDER` adds your own files.";
             return canvas.state(area, "No songs yet", canvas.theme.text, advice);
@@ -143,7 +147,13 @@ impl Pane for Songs {
         let part = self
             .cluster
             .map(|_| format!("in cluster {}", words::cluster(self.cluster)));
-        let title = narrowed_title(words::count(page.total, "song"), part, &self.filter);
+        let songs = words::count(page.total, "song")
+            + match self.only {
+                SongSet::All => "",
+                SongSet::Suggested => " that aired and you may like",
+                SongSet::Liked => " that you like",
+            };
+        let title = narrowed_title(songs, part, &self.filter);
         let heading = canvas.text(
             take_top(&mut area, 1),
             format!(" {title}"),
@@ -234,8 +244,16 @@ impl Pane for Songs {
             }
             Action::Cancel if std::mem::take(&mut self.shows_why) => return Some(Effect::Done),
             Action::Sort => self.order = (self.order + 1) % ORDERS.len(),
+            Action::Narrow => {
+                self.only = match self.only {
+                    SongSet::All => SongSet::Suggested,
+                    SongSet::Suggested => SongSet::Liked,
+                    SongSet::Liked => SongSet::All,
+                }
+            }
             Action::Cancel if !self.filter.is_empty() => self.filter.clear(),
             Action::Cancel if self.cluster.is_some() => self.cluster = None,
+            Action::Cancel if self.only != SongSet::All => self.only = SongSet::All,
             _ => return None,
         }
         self.cursor.select(0);
@@ -245,12 +263,13 @@ impl Pane for Songs {
     fn hints(&self, link: &Link) -> Vec<Hint> {
         use Action::*;
         if self.selected(link).is_none() {
-            return vec![Search.into(), Cancel.into()];
+            return vec![Search.into(), Hint(Narrow, "for you"), Cancel.into()];
         }
         vec![
             Hint(Play, "play hook"),
             Search.into(),
             Sort.into(),
+            Hint(Narrow, "for you"),
             Rename.into(),
             Like.into(),
             Summarize.into(),

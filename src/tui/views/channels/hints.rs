@@ -8,7 +8,9 @@ use crate::tui::words;
 pub fn for_row(snapshot: &Snapshot, row: Option<&ChannelRow>, picked: bool) -> Vec<Hint> {
     let playback = &snapshot.playback;
     let (first, rest): (Hint, &[_]) = match row.map(|row| row.state) {
-        _ if snapshot.totals.channels == 0 => (Hint(Play, "demo"), &[AddStation, FindStations]),
+        _ if snapshot.totals.channels == 0 => {
+            (Hint(Play, "demo"), &[Discover, AddStation, FindStations])
+        }
         None => (Cancel.into(), &[Filter]),
         _ if picked => (
             Play.into(),

@@ -120,7 +120,8 @@ impl Channels {
         self.order = match self.order {
             ChannelOrder::Added => ChannelOrder::Name,
             ChannelOrder::Name => ChannelOrder::Likeness,
-            ChannelOrder::Likeness => ChannelOrder::State,
+            ChannelOrder::Likeness => ChannelOrder::Fit,
+            ChannelOrder::Fit => ChannelOrder::State,
             ChannelOrder::State => ChannelOrder::Added,
         };
         Effect::Done
@@ -133,6 +134,7 @@ impl Channels {
             ChannelOrder::Added => "",
             ChannelOrder::Name => ", by name",
             ChannelOrder::Likeness => ", most like your song first",
+            ChannelOrder::Fit => ", best fit to your taste first",
             ChannelOrder::State => ", trouble first",
         };
         let (listed, all) = (

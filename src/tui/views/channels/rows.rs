@@ -19,7 +19,9 @@ pub fn draw(canvas: &mut Canvas, area: Rect, snapshot: &Snapshot, cursor: &mut C
         Column::number("For", 5).from(68),
         Column::number("Heard", 5).from(104),
         Column::fixed("Votes", (width / 7).min(40)),
-        if width < 70 {
+        if !snapshot.fits.is_empty() {
+            Column::fixed("Fit", (width / 7).clamp(7, 24))
+        } else if width < 70 {
             Column::fixed("Like", 7)
         } else {
             Column::fixed("Like yours", (width / 7).clamp(12, 24))
@@ -45,8 +47,18 @@ pub fn draw(canvas: &mut Canvas, area: Rect, snapshot: &Snapshot, cursor: &mut C
             }
             _ => canvas.text(name, format!("  {}", row.name), theme.text),
         };
+        if let Some(&Some(fit)) = place.and_then(|place| snapshot.fits.get(place)) {
+            let mut bar = likeness;
+            canvas.right(take_right(&mut bar, 5), words::percent(fit), theme.text);
+            canvas.bar(bar, fit, theme.accent);
+        }
+        let last = if snapshot.fits.is_empty() {
+            likeness
+        } else {
+            votes
+        };
         if row.state != ChannelState::Live {
-            return draw_state(canvas, now.union(likeness), row);
+            return draw_state(canvas, now.union(last), row);
         }
         draw_level(canvas, level, row.level_db);
         draw_now(canvas, now, row);
@@ -62,7 +74,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, snapshot: &Snapshot, cursor: &mut C
         match &row.relay_of {
             Some(origin) => {
                 canvas.text(
-                    votes.union(likeness),
+                    votes.union(last),
                     row.delay_in_words()
                         .unwrap_or_else(|| format!("relay of {origin}")),
                     theme.faint,
@@ -70,7 +82,9 @@ pub fn draw(canvas: &mut Canvas, area: Rect, snapshot: &Snapshot, cursor: &mut C
             }
             None => {
                 draw_votes(canvas, votes, &row.votes);
-                draw_likeness(canvas, likeness, row, snapshot);
+                if snapshot.fits.is_empty() {
+                    draw_likeness(canvas, likeness, row, snapshot);
+                }
             }
         }
     });

@@ -4,7 +4,11 @@ use crate::tui::keys::Action;
 use crate::tui::widgets::{Canvas, Hit, take_left, take_top};
 use ratatui::layout::{Constraint, Rect};
 
-const CHOICES: [(Action, &str); 4] = [
+const CHOICES: [(Action, &str); 5] = [
+    (
+        Action::Discover,
+        "discover stations that sound like your music",
+    ),
     (Action::Play, "try the demo, which needs no network"),
     (
         Action::AddStation,
@@ -16,7 +20,7 @@ const CHOICES: [(Action, &str); 4] = [
 
 pub fn draw(canvas: &mut Canvas, area: Rect) {
     let theme = canvas.theme;
-    let mut area = area.centered(Constraint::Length(56), Constraint::Length(10));
+    let mut area = area.centered(Constraint::Length(56), Constraint::Length(11));
     canvas.text(take_top(&mut area, 1), "No stations yet", theme.text.bold());
     area = canvas.paragraph(area, "tunewatch listens to all of yours at once, learns their songs, and jumps to the one that sounds like yours.", theme.faint);
     take_top(&mut area, 1);
