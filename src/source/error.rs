@@ -24,6 +24,11 @@ pub enum SourceError {
     Tls { host: String, fault: TlsFault },
     #[error("the server did not answer in time; check the address and your network")]
     NoAnswer,
+    /// Icecast's plain port waits for ever when it is greeted in TLS.
+    #[error(
+        "the server did not answer in time; its port may want http:// in place of https://, or check your network"
+    )]
+    NoSecureAnswer,
     #[error("the server answered {code}{}{reason}; {}", if reason.is_empty() { "" } else { " " }, advice(*code))]
     Status { code: u16, reason: String },
     /// The server named a time before which it is not to be asked again.
@@ -78,7 +83,7 @@ pub enum SourceError {
     Stalled,
     #[error("the server ended the stream; the station may be off the air")]
     Ended,
-    #[error("the station directory cannot be searched: {0}")]
+    #[error("the station directory cannot be searched: {}; try again later, or check your network and `server` in the settings", cause(.0))]
     Directory(Box<Self>),
     #[error("the answer is not a list of stations; try again later")]
     NotADirectory,
@@ -152,6 +157,12 @@ pub enum TlsFault {
 }
 
 const PLAIN: &str = "use the station's http:// address";
+
+/// The error without its next step, which is meant for a station.
+fn cause(error: &SourceError) -> String {
+    let line = error.to_string();
+    line.split("; ").next().unwrap_or_default().to_owned()
+}
 
 fn advice(code: u16) -> &'static str {
     match code {

@@ -57,7 +57,10 @@ impl Opener {
     ) -> Result<Connection, SourceError> {
         self.attempts += 1;
         let answer = timeout_at(answer_by, self.client.listen(address)).await;
-        let mut response = answer.or(Err(SourceError::NoAnswer))??;
+        let mut response = answer.map_err(|_| match address.url().port() {
+            Some(_) if address.url().scheme() == "https" => SourceError::NoSecureAnswer,
+            _ => SourceError::NoAnswer,
+        })??;
         let no_audio = SourceError::NoAudio(response.content_type());
         let body = timeout_at(self.deadline, sniff(&mut response))
             .await

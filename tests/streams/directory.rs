@@ -173,7 +173,10 @@ async fn a_failing_directory_says_why() {
         server.reply(SEARCH, head, "<html>");
         let said = directory(&[&server]).search(&words("jazz"), 0, 5).await;
         let said = said.unwrap_err().to_string();
-        assert!(said.contains("directory") && said.contains(cause), "{said}");
+        assert!(
+            said.contains("directory") && said.contains(cause) && !said.contains("air"),
+            "{said}"
+        );
     }
 }
 

@@ -154,7 +154,10 @@ async fn a_server_that_dawdles_is_given_up_on() {
     let (mute, junk) = (dawdle("/mute", "", b""), dawdle("/junk", OK, b"\x01\x02"));
     server.serve("/good", encoded(MP3));
     let list = server.serve("/list", "#EXTM3U\nmute\ngood\n");
+    let deaf = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let secure = format!("https://{}/", deaf.local_addr().unwrap());
     tokio::join!(
+        refused(&secure, "http:// in place of https://"),
         refused(&mute, "did not answer"),
         refused(&junk, "no audio"),
         plays(&list, SECONDS)
