@@ -21,7 +21,7 @@ install_missing() {
   for package in "${missing[@]}"; do
     case $package in
       openssh-server) "${as_root[@]}" systemctl disable --now ssh.service ssh.socket >&2 ;;
-      icecast2) "${as_root[@]}" systemctl disable --now icecast2.service >&2 ;;
+      icecast2 | prometheus) "${as_root[@]}" systemctl disable --now "$package.service" >&2 ;;
     esac
   done
   return 0

@@ -16,6 +16,7 @@ pub mod identity;
 pub mod library;
 pub mod likes;
 pub mod meter;
+mod metrics;
 pub mod model;
 pub mod playback;
 pub mod protocol;

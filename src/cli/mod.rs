@@ -9,6 +9,7 @@ mod likes;
 mod lists;
 mod live;
 mod log;
+mod metrics;
 mod output;
 mod panics;
 mod player;
@@ -70,6 +71,9 @@ enum Command {
     Likes(likes::Command),
     #[command(flatten)]
     Live(live::Command),
+    /// Print the engine's state for Prometheus, or serve it
+    #[command(after_help = "Example:\n  tunewatch metrics --listen 127.0.0.1:9477")]
+    Metrics(metrics::Args),
     #[command(flatten)]
     Player(player::Command),
     #[command(flatten)]
@@ -129,6 +133,7 @@ fn run(Cli { json, command }: Cli) -> Result<ExitCode> {
         Some(Command::Live(command)) => live::run(command, &home, json)?,
         Some(Command::Player(command)) => player::run(command, &home, json)?,
         Some(Command::Recorder(command)) => recorder::run(command, &home, json)?,
+        Some(Command::Metrics(args)) => metrics::run(args, &home, json)?,
         Some(Command::Setup(command)) => setup::run(command, &home, json)?,
         Some(Command::Library(command)) => {
             status = library::run(command, json, &mut session)?;

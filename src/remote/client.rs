@@ -1,7 +1,7 @@
 //! The client's end of the socket. It blocks, and needs no async runtime.
 
 use super::{GREETING, by_short_path};
-use crate::protocol::{Answer, Ask, Call, Message, Refusal, Request, RequestId, View};
+use crate::protocol::{Answer, Ask, Call, Message, Refusal, Request, RequestId, Snapshot, View};
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::os::unix::net::UnixStream;
 use std::path::Path;
@@ -49,8 +49,28 @@ pub struct Client {
 
 impl Client {
     pub fn connect(socket: &Path) -> Result<Self, ClientError> {
+        Self::connect_within(socket, GREETING_TIMEOUT)
+    }
+
+    /// One snapshot, from an engine that may be stuck.
+    pub fn snapshot_within(
+        socket: &Path,
+        view: View,
+        limit: Duration,
+    ) -> Result<Snapshot, ClientError> {
+        let mut client = Self::connect_within(socket, limit)?;
+        client.sender.stream.set_read_timeout(Some(limit))?;
+        client.sender.watch(view)?;
+        loop {
+            if let Message::Snapshot(snapshot) = client.receiver.receive()? {
+                return Ok(*snapshot);
+            }
+        }
+    }
+
+    fn connect_within(socket: &Path, limit: Duration) -> Result<Self, ClientError> {
         let mut stream = by_short_path(socket, |path| UnixStream::connect(path))?;
-        stream.set_read_timeout(Some(GREETING_TIMEOUT))?;
+        stream.set_read_timeout(Some(limit))?;
         stream.write_all(GREETING.as_bytes())?;
         let mut reader = BufReader::new(stream.try_clone()?);
         let mut greeting = String::new();

@@ -14,6 +14,7 @@ mod durability;
 mod history;
 mod likes;
 mod logger;
+mod metrics;
 mod mishaps;
 mod monitor;
 mod player;
