@@ -26,10 +26,14 @@ fn seconds(time: Timestamp) -> f64 {
     time.as_duration().as_secs_f64()
 }
 
-/// `KILL_ROUNDS=100` makes it thorough.
+/// `scripts/kill-rounds` asks for 100.
+fn kill_rounds() -> usize {
+    std::env::var("KILL_ROUNDS").map_or(4, |rounds| rounds.parse().unwrap())
+}
+
 #[test]
 fn after_kill_9_the_library_opens_and_lacks_at_most_five_seconds() {
-    let rounds = std::env::var("KILL_ROUNDS").map_or(4, |rounds| rounds.parse().unwrap());
+    let (rounds, elsewhere) = (kill_rounds(), Tunewatch::new());
     let (tunewatch, mut random) = (Tunewatch::new(), fastrand::Rng::with_seed(9));
     radio::add(&tunewatch, "rock", &ROCK, "Band - One");
     radio::add(&tunewatch, "ballad", &BALLAD, "Band - Two");
@@ -51,11 +55,23 @@ fn after_kill_9_the_library_opens_and_lacks_at_most_five_seconds() {
             let engine = tunewatch.serve();
             tunewatch.channel_when("rock", "has a song", |row| row["song"].is_u64());
             std::thread::sleep(Duration::from_millis(random.u64(5000..8000)));
+            // A confirmed change is saved at once, which would hide what the history lacks.
+            let title = (round % 4 == 3).then(|| format!("Round {round}"));
+            if let Some(title) = &title {
+                let row = tunewatch.channel_when("rock", "has a song", |row| row["song"].is_u64());
+                tunewatch.run(&["rename", &row["song"].to_string(), title]);
+            }
             let killed = Timestamp::now();
             drop(engine);
+            if let Some(title) = &title {
+                assert_eq!(tunewatch.json(&["songs", title]).len(), 1, "{title}");
+            }
             most_missing = most_missing.max(seconds(killed) - history_end(&tunewatch));
         }
-        tunewatch.run(&["backup", &format!("copy{round}.db")]);
+        // A restore checks every page.
+        let copy = elsewhere.path(&format!("copy{round}.db"));
+        tunewatch.run(&["backup", copy.to_str().unwrap()]);
+        elsewhere.run(&["restore", copy.to_str().unwrap(), "--yes"]);
     }
     println!("at most {most_missing:.1} s were missing in {rounds} rounds");
     assert!(most_missing <= 5.0);
@@ -65,6 +81,42 @@ fn after_kill_9_the_library_opens_and_lacks_at_most_five_seconds() {
             .iter()
             .any(|row| row["check"] == "library" && row["verdict"] == "ok")
     );
+}
+
+#[test]
+fn after_kill_9_in_an_upgrade_or_a_restore_the_library_is_the_old_or_the_new() {
+    let format_1 = include_bytes!("../library/fixtures/format-1.sqlite");
+    let mut random = fastrand::Rng::with_seed(9);
+    let mut kill = |tunewatch: &Tunewatch, arguments: &[&str], within: Duration| {
+        let mut command = tunewatch.command(arguments);
+        let _running = Running(command.stdout(Stdio::null()).spawn().unwrap());
+        std::thread::sleep(within.mul_f64(random.f64()));
+    };
+    let titles = |tunewatch: &Tunewatch| {
+        let rows = tunewatch.json(&["songs"]);
+        Vec::from_iter(rows.iter().map(|row| row["title"].as_str().unwrap())).join(", ")
+    };
+    let (old, new) = ("Кино - Звезда, Renamed, file", "Кино - Звезда, New, file");
+    for _ in 0..kill_rounds() {
+        let tunewatch = Tunewatch::new();
+        for name in ["library.db", "backup"] {
+            std::fs::write(tunewatch.path(name), format_1).unwrap();
+        }
+        let began = std::time::Instant::now();
+        let timed = Tunewatch::new();
+        timed.run(&[
+            "restore",
+            tunewatch.path("backup").to_str().unwrap(),
+            "--yes",
+        ]);
+        let takes = began.elapsed();
+
+        kill(&tunewatch, &["rename", "2", "New"], takes);
+        assert!([old, new].contains(&titles(&tunewatch).as_str()));
+        tunewatch.run(&["rename", "2", "New"]);
+        kill(&tunewatch, &["restore", "backup", "--yes"], takes);
+        assert!([old, new].contains(&titles(&tunewatch).as_str()));
+    }
 }
 
 #[test]
