@@ -39,7 +39,15 @@ impl Draft {
     pub fn of_backup(source: &Path, target: &Path) -> Result<Self, LibraryError> {
         let db = Reading::of(source)?.connect_alone()?;
         vet(source, &db, true)?;
-        Self::copy(&db, source, target)
+        let draft = Self::copy(&db, source, target)?;
+        // SQLite keeps the page size of a file that it may not lock, so an old one takes two copies.
+        match draft
+            .db
+            .pragma_query_value(None, "page_size", |row| row.get(0))
+        {
+            Ok(PAGE_BYTES) => Ok(draft),
+            _ => Self::copy(&draft.db, source, target),
+        }
     }
 
     /// One consistent state of `db`, which may go on being written.
