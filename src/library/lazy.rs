@@ -4,7 +4,7 @@
 //! change to a part uses it first, so what is loaded later never misses a change.
 
 use super::catalogue::Catalogue;
-use super::index::{Index, IndexLoader};
+use super::index::Index;
 use super::recordings::Recordings;
 use super::space::Space;
 use super::store::{Store, load};
@@ -24,9 +24,9 @@ fn lazy<T>(store: &Arc<Store>, load: impl FnOnce(&Arc<Store>) -> T + Send + 'sta
 
 pub(super) fn index(store: &Arc<Store>) -> Lazy<Index> {
     lazy(store, |store| {
-        let mut index = IndexLoader::default();
-        store.load(|db| load::each_keys(db, |id, keys| index.add(id, keys)));
-        index.finish()
+        Index::load(|add| {
+            store.load(|db| load::each_keys(db, add));
+        })
     })
 }
 

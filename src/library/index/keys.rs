@@ -5,7 +5,7 @@
 //! posts only every other code of a song, which halves the postings, and is searched twice as hard.
 
 use super::RecordingId;
-use super::postings::{ADDRESS_BITS, Postings, PostingsLoader};
+use super::postings::{ADDRESS_BITS, BucketSizes, Postings, PostingsLoader};
 use crate::analysis::frames::frames_in;
 use crate::analysis::recognition::{Code, code_at_frame, sketch_of};
 use std::collections::HashMap;
@@ -31,27 +31,6 @@ pub fn stored_keys(codes: &[Code]) -> Vec<u8> {
     keys.collect()
 }
 
-/// Builds an index from stored keys, far faster than adding them one by one.
-#[derive(Default)]
-pub struct IndexLoader {
-    index: Index,
-    postings: PostingsLoader,
-}
-
-impl IndexLoader {
-    pub fn add(&mut self, id: RecordingId, stored_keys: &[u8]) {
-        let keys = stored_keys.as_chunks().0.iter();
-        let keys = keys.map(|key| u32::from_le_bytes(*key));
-        let post = |_: &mut Postings, key, address| self.postings.add(key, address);
-        self.index.add_keys(id, 0, keys, post);
-    }
-
-    pub fn finish(mut self) -> Index {
-        self.index.postings = self.postings.finish();
-        self.index
-    }
-}
-
 struct Page {
     recording: RecordingId,
     first_position: u32,
@@ -72,6 +51,26 @@ pub struct Index {
 }
 
 impl Index {
+    /// Builds an index far faster than adding to it would. `each` hands over every recording's
+    /// [`stored_keys`], and is called twice: the first time is to measure, so that loading takes no
+    /// more memory than the index.
+    pub fn load(each: impl Fn(&mut dyn FnMut(RecordingId, &[u8]))) -> Self {
+        fn keys(stored: &[u8]) -> impl ExactSizeIterator<Item = u32> {
+            let keys = stored.as_chunks().0.iter();
+            keys.map(|key| u32::from_le_bytes(*key))
+        }
+        let (mut index, mut sizes) = (Self::default(), BucketSizes::default());
+        each(&mut |id, stored| index.add_keys(id, 0, keys(stored), |_, key, _| sizes.count(key)));
+        index.pages.clear();
+        index.last_pages.clear();
+        let mut loader = PostingsLoader::new(sizes);
+        each(&mut |id, stored| {
+            index.add_keys(id, 0, keys(stored), |_, key, at| loader.add(key, at));
+        });
+        index.postings = loader.finish();
+        index
+    }
+
     /// Appends `codes`, the first of which is at `first_position`. What the index already has of
     /// the recording stays as it is: to change that, remove it first.
     pub fn add(&mut self, id: RecordingId, first_position: usize, codes: &[Code]) {
@@ -237,11 +236,11 @@ mod tests {
                 grown.add(RecordingId(id), start, &song[start..start + 25]);
             }
         }
-        let mut loader = IndexLoader::default();
-        for (song, id) in songs.iter().zip(0..) {
-            loader.add(RecordingId(id), &stored_keys(song));
-        }
-        let loaded = loader.finish();
+        let loaded = Index::load(|add| {
+            for (song, id) in songs.iter().zip(0..) {
+                add(RecordingId(id), &stored_keys(song));
+            }
+        });
         for (song, id) in songs.iter().zip(0..) {
             assert_holds(&grown, id, song);
             assert_holds(&loaded, id, song);

@@ -16,7 +16,7 @@ mod search;
 mod tracker;
 
 pub use identify::{Match, identify};
-pub use keys::{Index, IndexLoader, stored_keys};
+pub use keys::{Index, stored_keys};
 pub use recogniser::Recogniser;
 pub use recordings::{Extent, MemoryRecordings, Recordings};
 pub use tracker::Lock;

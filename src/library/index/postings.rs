@@ -11,8 +11,9 @@ pub const ADDRESS_BITS: u32 = u32::BITS - CHECK_BITS;
 const SHARD_BUCKETS: usize = 64;
 const BUCKETS: usize = 1 << BUCKET_BITS;
 const SHARDS: usize = BUCKETS / SHARD_BUCKETS;
-/// Few enough groups to write to all at once, and small enough ones to sort within the cache.
+/// Few enough groups to write to all at once, and small enough ones to fill within the cache.
 const GROUP_BUCKETS: usize = 4096;
+const GATHERED: usize = 2048;
 /// A key as common as this says nothing, and further copies are left out.
 const BUCKET_LIMIT: usize = u16::MAX as usize / SHARD_BUCKETS;
 
@@ -58,31 +59,68 @@ impl Default for Postings {
     }
 }
 
-/// Builds postings as if each had been inserted in turn, but by sorting: first into groups of
-/// shards, then within each group. Writing straight to a million buckets is four times slower.
-pub struct PostingsLoader(Vec<Vec<Unsorted>>);
+/// How many entries each bucket is to have.
+pub struct BucketSizes(Vec<u16>);
 
-impl Default for PostingsLoader {
+impl Default for BucketSizes {
     fn default() -> Self {
-        Self(vec![Vec::new(); BUCKETS / GROUP_BUCKETS])
+        Self(vec![0; BUCKETS])
     }
 }
 
-impl PostingsLoader {
+impl BucketSizes {
     #[inline]
-    pub fn add(&mut self, key: u32, address: u32) {
-        self.0[key as usize % BUCKETS / GROUP_BUCKETS].push(Unsorted {
-            entry: entry(key, address),
-            bucket: (key as usize % GROUP_BUCKETS) as u16,
-        });
+    pub fn count(&mut self, key: u32) {
+        let size = &mut self.0[key as usize % BUCKETS];
+        *size = (*size + 1).min(BUCKET_LIMIT as u16);
+    }
+}
+
+/// Fills buckets of known sizes, as if each entry had been inserted in turn. Entries are gathered by
+/// groups of shards first, since writing straight to a million buckets is far slower.
+pub struct PostingsLoader {
+    shards: Vec<Shard>,
+    /// What is left of each bucket.
+    room: Vec<u16>,
+    /// Keys and their addresses.
+    groups: Vec<Vec<(u32, u32)>>,
+}
+
+impl PostingsLoader {
+    pub fn new(BucketSizes(room): BucketSizes) -> Self {
+        Self {
+            shards: room.as_chunks().0.iter().map(Shard::with_room).collect(),
+            room,
+            groups: vec![Vec::new(); BUCKETS / GROUP_BUCKETS],
+        }
     }
 
-    pub fn finish(self) -> Postings {
-        let mut shards = Vec::with_capacity(SHARDS);
-        for group in self.0 {
-            append_shards(&group, &mut shards);
+    #[inline]
+    pub fn add(&mut self, key: u32, address: u32) {
+        let group = key as usize % BUCKETS / GROUP_BUCKETS;
+        self.groups[group].push((key, address));
+        if self.groups[group].len() == GATHERED {
+            self.place(group);
         }
-        Postings(shards)
+    }
+
+    fn place(&mut self, group: usize) {
+        for (key, address) in self.groups[group].drain(..) {
+            let (shard, bucket) = shard_and_bucket(key);
+            let (shard, room) = (
+                &mut self.shards[shard],
+                &mut self.room[key as usize % BUCKETS],
+            );
+            if *room > 0 {
+                shard.entries[usize::from(shard.starts[bucket + 1] - *room)] = entry(key, address);
+                *room -= 1;
+            }
+        }
+    }
+
+    pub fn finish(mut self) -> Postings {
+        (0..self.groups.len()).for_each(|group| self.place(group));
+        Postings(self.shards)
     }
 }
 
@@ -126,37 +164,6 @@ impl Postings {
     }
 }
 
-/// An entry on its way into a group. Packed, since there are millions at once.
-#[derive(Clone, Copy)]
-#[repr(C, packed(2))]
-struct Unsorted {
-    entry: u32,
-    bucket: u16,
-}
-
-/// A counting sort of one group.
-fn append_shards(group: &[Unsorted], shards: &mut Vec<Shard>) {
-    let mut room = [0u16; GROUP_BUCKETS];
-    for unsorted in group {
-        let count = &mut room[usize::from(unsorted.bucket)];
-        *count = (*count + 1).min(BUCKET_LIMIT as u16);
-    }
-    let first = shards.len();
-    shards.extend(room.as_chunks().0.iter().map(Shard::with_room));
-    for unsorted in group {
-        let bucket = usize::from(unsorted.bucket);
-        let (room, shard) = (
-            &mut room[bucket],
-            &mut shards[first + bucket / SHARD_BUCKETS],
-        );
-        if *room > 0 {
-            let end = shard.starts[bucket % SHARD_BUCKETS + 1];
-            shard.entries[usize::from(end - *room)] = unsorted.entry;
-            *room -= 1;
-        }
-    }
-}
-
 #[derive(Clone, Copy)]
 pub struct Bucket<'a>(&'a [u32]);
 
@@ -174,8 +181,10 @@ impl Bucket<'_> {
 mod tests {
     use super::*;
 
-    fn loaded(all: impl Iterator<Item = (u32, u32)>) -> Postings {
-        let mut loader = PostingsLoader::default();
+    fn loaded(all: impl Iterator<Item = (u32, u32)> + Clone) -> Postings {
+        let mut sizes = BucketSizes::default();
+        all.clone().for_each(|(key, _)| sizes.count(key));
+        let mut loader = PostingsLoader::new(sizes);
         all.for_each(|(key, address)| loader.add(key, address));
         loader.finish()
     }
