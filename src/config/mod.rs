@@ -3,6 +3,7 @@
 mod document;
 mod home;
 mod lock;
+mod rescue;
 mod settings;
 mod station_alerts;
 mod stations;
@@ -10,6 +11,7 @@ mod stations;
 pub use document::{ConfigError, write_private};
 pub use home::Home;
 pub use lock::{HomeLock, Turn};
+pub use rescue::Rescue;
 pub use settings::*;
 pub use station_alerts::{LevelDb, StationAlerts};
 pub use stations::{Entry, Origin, Stations, find_name};

@@ -215,11 +215,12 @@ impl Stations {
         let outcome = change(&mut stations)?;
         document["station"] = Item::ArrayOfTables(ArrayOfTables::from_iter(stations.tables));
         document::write(&home.stations(), &document)?;
+        super::Rescue::of(home).discard();
         Ok(outcome)
     }
 
     fn read(home: &Home) -> Result<(Self, DocumentMut), ConfigError> {
-        let source = Source::read(&home.stations())?;
+        let source = Source::read(super::Rescue::of(home).file_to_read())?;
         let entries = source.parse::<File>()?.station;
         let mut document = source.editable()?;
         let tables = document

@@ -1,7 +1,8 @@
 //! The engine with its feeds filled by hand, so that minutes of programme pass in a moment.
 
+use super::channels::batch::Arrival;
+use super::channels::feed::Feed;
 use super::channels::feed::tests::{RATE, packets, poison};
-use super::channels::feed::{Arrival, Feed};
 use super::*;
 use crate::codec::Format;
 use crate::model::Rating;

@@ -39,6 +39,19 @@ fn a_stations_file_that_vanishes_or_is_emptied_stops_no_channel_and_loses_none()
         fs::rename(tunewatch.path("stations.toml.last"), &file).unwrap();
         wait_until("it is over", || told("recovered"));
     }
+    fs::remove_file(&file).unwrap();
+    wait_until("it is a problem", || {
+        (count_of(&tunewatch, "problem") == 3).then_some(())
+    });
+    tunewatch.run(&[
+        "add-station",
+        "--force",
+        "--name",
+        "new",
+        "http://127.0.0.1:1/",
+    ]);
+    assert_eq!(tunewatch.json(&["stations"]).len(), 3);
+    tunewatch.run(&["remove", "new"]);
     tunewatch.run(&["remove", "s0"]);
     tunewatch.run(&["remove", "s1"]);
     assert!(tunewatch.json(&["status"]).is_empty());

@@ -1,7 +1,8 @@
 //! The worker's side of a feed: it decodes what arrived, and gives it to the pipeline and the
 //! observers. The pipeline may wait for the disk, so the engine's loop never comes here.
 
-use super::feed::{Arrival, Batch, Fault};
+use super::batch::{Arrival, Batch};
+use super::feed::Fault;
 use super::instruments::Instruments;
 use super::observer::Observer;
 use crate::channel::Pipeline;

@@ -5,101 +5,22 @@
 //! then leaves a copy of what it found, and the loop reads only that: it never waits for a worker.
 
 use super::analyser::Analyser;
+use super::batch::{Arrival, Batch};
 use super::instruments::Instruments;
 use super::observer::Observer;
 use crate::channel::{ChannelEvent, Pipeline, Report, Segment};
-use crate::codec::{Format, Packet};
 use crate::model::{SongId, Ticks};
-use crate::rewind::{Buffer, Samples};
-use crate::source::Title;
-use jiff::{SignedDuration, Timestamp};
+use crate::rewind::Buffer;
+use jiff::Timestamp;
 use parking_lot::Mutex;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use tokio::sync::Notify;
 
-/// A stream is not read while this much of it waits. It covers the burst that opens a connection.
-const MOST_WAITING: Ticks = Ticks::of_seconds(30.0);
-/// The same for a stream of titles or empty packets.
-const MOST_WAITING_ITEMS: usize = 8192;
-/// Packets that come within this time of each other are taken as one arrival.
-const TOGETHER: SignedDuration = SignedDuration::from_secs(1);
 /// The copy of a timeline that nobody reads is made again this often, and when what is on changes.
 const TIMELINE_EVERY: Ticks = Ticks::of_seconds(5.0);
-
-pub(in crate::engine) enum Arrival {
-    Format(Arc<Format>),
-    Packets(Vec<Packet>),
-    Samples(Samples),
-    Title(Title),
-    Gap,
-}
-
-impl Arrival {
-    fn duration(&self) -> Ticks {
-        match self {
-            Self::Packets(packets) => packets
-                .iter()
-                .fold(Ticks::ZERO, |sum, packet| sum + packet.duration),
-            Self::Samples(audio) => audio.duration(),
-            Self::Format(_) | Self::Title(_) | Self::Gap => Ticks::ZERO,
-        }
-    }
-}
-
-/// What has arrived since a worker last came by.
-#[derive(Default)]
-pub(super) struct Batch {
-    /// Each with the time at which it came.
-    arrivals: Vec<(Arrival, Timestamp)>,
-    audio: Ticks,
-    items: usize,
-    first_came: Option<Instant>,
-}
-
-impl Batch {
-    fn push(&mut self, arrival: Arrival, came: Timestamp) {
-        self.audio += arrival.duration();
-        self.items += match &arrival {
-            Arrival::Packets(packets) => packets.len(),
-            _ => 1,
-        };
-        match (self.arrivals.last_mut(), arrival) {
-            (Some((Arrival::Packets(earlier), then)), Arrival::Packets(packets))
-                if came.duration_since(*then).abs() < TOGETHER =>
-            {
-                earlier.extend(packets);
-                *then = came;
-            }
-            (Some((Arrival::Gap, _)), Arrival::Gap) => {}
-            (_, arrival) => self.arrivals.push((arrival, came)),
-        }
-    }
-
-    /// Each arrival with the time at which its start was on air, at the latest.
-    ///
-    /// Audio was on air before it came, and before the audio that continues it. So a burst reaches
-    /// back, while what came before a gap or a suspend keeps its own time.
-    pub fn with_air_times(mut self) -> Vec<(Arrival, Timestamp)> {
-        let mut next_start = Timestamp::MAX;
-        for (arrival, time) in self.arrivals.iter_mut().rev() {
-            if matches!(arrival, Arrival::Gap) {
-                next_start = Timestamp::MAX;
-                continue;
-            }
-            let length = SignedDuration::from_secs_f64(arrival.duration().seconds());
-            next_start = next_start.min(*time) - length;
-            *time = next_start;
-        }
-        self.arrivals
-    }
-
-    fn is_full(&self) -> bool {
-        self.audio >= MOST_WAITING || self.items >= MOST_WAITING_ITEMS
-    }
-}
 
 /// What a channel cannot go on from by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -169,9 +90,7 @@ impl Feed {
     }
 
     pub fn push(&self, arrival: Arrival) {
-        let mut inbox = self.inbox.lock();
-        inbox.first_came.get_or_insert_with(Instant::now);
-        inbox.push(arrival, Timestamp::now());
+        self.inbox.lock().push(arrival, Timestamp::now());
     }
 
     pub fn is_full(&self) -> bool {
@@ -186,10 +105,7 @@ impl Feed {
 
     /// For how long the oldest audio has waited for a worker.
     pub fn lag(&self) -> Duration {
-        self.inbox
-            .lock()
-            .first_came
-            .map_or(Duration::ZERO, |came| came.elapsed())
+        self.inbox.lock().age()
     }
 
     pub fn heard(&self) -> Arc<Heard> {
@@ -229,7 +145,7 @@ impl Feed {
     /// Decodes and analyses all that waits. `mono` is the worker's scratch space.
     pub fn work(&self, mono: &mut Vec<f32>) -> Vec<ChannelEvent> {
         let batch = std::mem::take(&mut *self.inbox.lock());
-        if !batch.arrivals.is_empty() {
+        if !batch.is_empty() {
             self.emptied.notify_one();
         } else if !self.past_is_wanted.load(Ordering::Relaxed) {
             return Vec::new();
@@ -291,9 +207,10 @@ impl Feed {
 
 #[cfg(test)]
 pub(in crate::engine) mod tests {
+    use super::super::batch::MOST_WAITING;
     use super::*;
     use crate::channel::PipelineOptions;
-    use crate::codec::{Demuxer, Item};
+    use crate::codec::{Demuxer, Format, Item, Packet};
     use crate::library::Library;
     use crate::rewind::{Limits, Pool};
 
@@ -330,29 +247,6 @@ pub(in crate::engine) mod tests {
             duration: Ticks::of_seconds(0.1),
         };
         Arrival::Packets(vec![packet; count])
-    }
-
-    #[test]
-    fn a_burst_reaches_back_and_a_suspend_moves_nothing_that_came_before_it() {
-        let seconds = |count: usize| packets(&vec![0.0; count * RATE as usize]);
-        let mut batch = Batch::default();
-        let arrivals = [
-            (seconds(1), 100),
-            (seconds(10), 170),
-            (Arrival::Gap, 170),
-            (seconds(2), 171),
-            (Arrival::Title(Title::announced("")), 171),
-            (seconds(20), 171),
-        ];
-        for (arrival, second) in arrivals {
-            batch.push(arrival, Timestamp::from_second(second).unwrap());
-        }
-        let times: Vec<_> = batch
-            .with_air_times()
-            .iter()
-            .map(|(_, time)| time.as_second())
-            .collect();
-        assert_eq!(times, [99, 160, 170, 149, 151, 151]);
     }
 
     #[test]

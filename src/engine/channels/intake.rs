@@ -1,7 +1,8 @@
 //! A channel's connection to its source: it fills the feed and tells the engine how it fares.
 
+use super::batch::Arrival;
 use super::channel::Notice;
-use super::feed::{Arrival, Feed};
+use super::feed::Feed;
 use super::reception::Reception;
 use crate::config::{Entry, Origin};
 use crate::engine::handle::{Handle, Input};

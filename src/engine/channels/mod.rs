@@ -12,6 +12,7 @@
 pub mod admission;
 mod airing;
 mod analyser;
+pub(super) mod batch;
 mod channel;
 mod connector;
 pub(super) mod feed;

@@ -3,18 +3,16 @@
 //! It makes the engine's edits one at a time, and notices those that others make. After either it
 //! sends the loop the whole list, so the loop sees the file's versions in their true order.
 //!
-//! A file that has vanished or has lost all its stations is taken for an accident. The channels go
-//! on, the user is told, and the last good text is put beside the file.
+//! A file that has vanished or was emptied is taken for an accident. The channels go on, the user
+//! is told, and the last good text is kept as a [`Rescue`].
 
 use super::Channels;
-use crate::config::{Entry, Home, Stations};
+use crate::config::{Entry, Home, Rescue, Stations};
 use crate::engine::Handle;
 use crate::engine::handle::Input;
 use crate::engine::jobs::Ticket;
 use crate::engine::memory::Memory;
 use anyhow::{Result, anyhow, bail};
-use std::io::{self, Write};
-use std::path::Path;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, SystemTime};
 
@@ -88,22 +86,24 @@ impl Watch {
     /// `is_asked` says that a command of the user's has changed the file.
     pub fn load(&mut self, is_asked: bool) -> Result<Vec<Entry>> {
         self.loaded = self.stamp();
-        let path = self.editor.home.stations();
-        let entries = Stations::load(&self.editor.home)?;
-        let (text, count) = &self.last_good;
+        let (home, (text, count)) = (&self.editor.home, &self.last_good);
+        let rescue = Rescue::of(home);
         let last_was_removed = is_asked && *count == 1 && self.loaded.is_some();
-        if entries.is_empty() && *count > 0 && !last_was_removed {
-            let copy = path.with_extension("toml.last");
-            let advice = match write_privately(&copy, text) {
-                Ok(()) => format!("to keep them, move {} into its place", copy.display()),
-                Err(_) => "to keep them, put the file back".to_owned(),
+        if !rescue.is_needed() {
+            rescue.discard();
+        } else if *count > 0 && !last_was_removed {
+            let advice = match rescue.write(text) {
+                Ok(()) => format!("move {} into its place", rescue.path.display()),
+                Err(_) => "put it back before the engine stops".to_owned(),
             };
             bail!(
-                "{} is gone or has no stations. Those that it had are monitored until the engine stops; {advice}",
-                path.display()
+                "{} was deleted or emptied. Its stations are still monitored; {advice}",
+                home.stations().display()
             );
         }
-        self.last_good = (std::fs::read(path).unwrap_or_default(), entries.len());
+        let entries = Stations::load(home)?;
+        let text = std::fs::read(rescue.file_to_read()).unwrap_or_default();
+        self.last_good = (text, entries.len());
         Ok(entries)
     }
 
@@ -143,12 +143,4 @@ impl Watch {
         let file = std::fs::metadata(self.editor.home.stations()).ok()?;
         Some((file.modified().ok()?, file.len()))
     }
-}
-
-/// Addresses hold passwords, and a temporary file is readable by its owner alone.
-fn write_privately(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut file = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
-    file.write_all(bytes)?;
-    file.persist(path)?;
-    Ok(())
 }
