@@ -4,8 +4,7 @@
 
 use anyhow::{Result, bail};
 use std::path::PathBuf;
-use tunewatch::files;
-use tunewatch::library::Library;
+use tunewatch::Library;
 
 fn main() -> Result<()> {
     let paths: Vec<PathBuf> = std::env::args_os().skip(1).map(PathBuf::from).collect();
@@ -14,11 +13,11 @@ fn main() -> Result<()> {
     };
     let library = Library::temporary()?;
 
-    let likeness = library.likeness(&files::sound_of(first)?, &files::sound_of(second)?);
+    let likeness = library.likeness(first, second)?;
     println!("They sound {:.0}% alike.", 100.0 * likeness);
 
-    files::learn(&library, &paths[..1], Default::default()).remove(0)?;
-    match files::identify(&library, second)?.offset {
+    library.learn(first)?;
+    match library.identify(second)?.offset {
         Some(offset) => {
             println!("They are one recording: the second starts {offset:.1} s into the first.")
         }

@@ -3,61 +3,28 @@
 //!     cargo run --release --example watch_station -- URL
 
 use anyhow::{Context, Result};
-use tunewatch::channel::{ChannelEvent, Pipeline, PipelineOptions};
-use tunewatch::codec::{Decoder, Purpose};
-use tunewatch::library::Library;
-use tunewatch::model::Voter;
-use tunewatch::source::{Address, Network, Station, StationEvent, Traffic};
+use tunewatch::{Library, News, Station};
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
-    let address = Address::parse(
-        &std::env::args()
-            .nth(1)
-            .context("usage: watch_station URL")?,
-    )?;
-    let mut station = Station::new(Network::new()?, address, None, Traffic::default());
-    let options = PipelineOptions {
-        voter: Voter::Adaptive,
-        learn: true,
-        history: None,
-    };
-    let mut pipeline = Pipeline::new(Library::temporary()?, options);
-    let (mut decoder, mut mono) = (None, Vec::new());
+    let url = std::env::args()
+        .nth(1)
+        .context("usage: watch_station URL")?;
+    let mut station = Station::open(&url, &Library::temporary()?)?;
     loop {
         match station.next().await {
-            StationEvent::Connecting => println!("connecting"),
-            StationEvent::Connected(_) => println!("live"),
-            StationEvent::Offline(cause) => println!("offline: {cause}"),
-            StationEvent::Gap => pipeline.interrupt(),
-            StationEvent::Format(format) => {
-                decoder = Some(Decoder::new(&format, Purpose::Analysis)?)
+            News::Live => println!("live"),
+            News::Offline(cause) => println!("offline: {cause}"),
+            News::Song { song, title } => {
+                println!(
+                    "song {song} is on: {}",
+                    title.as_deref().unwrap_or("no title")
+                );
             }
-            StationEvent::Title(title) => pipeline.announce(&title.text, title.advert),
-            StationEvent::Packets(packets) => {
-                let Some(decoder) = &mut decoder else {
-                    continue;
-                };
-                for packet in packets {
-                    mono.clear();
-                    decoder.decode(&packet, &mut mono);
-                    pipeline.push(&mono, decoder.audio(&mono).sample_rate);
-                }
+            News::Ended { kind, seconds, .. } => {
+                println!("{kind} from {:.0} s to {:.0} s", seconds.start, seconds.end);
             }
-        }
-        while let Some(event) = pipeline.pop_event() {
-            match event {
-                ChannelEvent::SongStarted { song, title } => {
-                    println!(
-                        "song {song} is on: {}",
-                        title.as_deref().unwrap_or("no title")
-                    );
-                }
-                ChannelEvent::Closed { segment, .. } => {
-                    let (start, end) = (segment.start.seconds(), segment.end.seconds());
-                    println!("{} from {start:.0} s to {end:.0} s", segment.kind);
-                }
-            }
+            _ => {}
         }
     }
 }

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    tunewatch::cli::main()
+    tunewatch::main()
 }

@@ -137,6 +137,29 @@ fn a_module_imports_only_those_above_it() {
     assert!(found.is_empty(), "{found:#?}");
 }
 
+/// The tests are built with every module public, so the compiler cannot see to either of these.
+#[test]
+fn without_the_internals_every_module_is_there_and_the_short_examples_need_none() {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let examples = [
+        include_str!("../examples/compare.rs"),
+        include_str!("../examples/watch_station.rs"),
+    ];
+    let examples = examples.concat().replace("tunewatch::", "crate::");
+    let used = imports(&examples, 1);
+    assert!(used.contains("Library"));
+    for entry in fs::read_dir(source).unwrap().flatten() {
+        let path = entry.path();
+        let module = path.file_stem().unwrap().to_str().unwrap();
+        let is_private = include_str!("../src/lib.rs").contains(&format!("\nmod {module};"));
+        assert!(
+            is_private || ["lib", "main"].contains(&module),
+            "lib.rs lacks `mod {module};`"
+        );
+        assert!(!used.contains(module), "an example uses {module}");
+    }
+}
+
 #[test]
 fn the_check_sees_every_way_to_import_and_nothing_else() {
     let order = ["model", "library", "engine", "tui", "cli"];
