@@ -11,11 +11,14 @@ mod habits;
 mod homing;
 mod jump;
 mod ranking;
+mod rating;
 mod reason;
+mod seeking;
 #[cfg(test)]
 mod tests;
 mod tuner;
 
+pub(super) use rating::Rated;
 pub(super) use tuner::{Place, Tuner};
 
 use super::Store;
@@ -26,23 +29,18 @@ use super::memory::Memory;
 use crate::analysis::likeness::{Sound, shared_words};
 use crate::config::PlaybackSettings;
 use crate::library::Library;
-use crate::model::{Kind, Rating, SongId, Ticks};
+use crate::model::Rating;
 use crate::playback::Start;
-use crate::protocol::{ChannelId, Event, EventKind, Jumped, Refusal, Seek};
+use crate::protocol::{ChannelId, Event, EventKind, Jumped, Seek};
 use crate::sound::OutputChoice;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use attention::Attention;
 use following::Following;
 use habits::Habits;
 use jump::{Candidate, Departure, Jumps, Search};
 use ranking::{Ranking, song_start};
 use std::time::Instant;
-use tuner::{NOTHING_PLAYS, cue};
-
-/// Within this much of a song's start, "previous" means the song before.
-const JUST_BEGUN: Ticks = Ticks::of_seconds(4.0);
-/// Within this much before a song's start, "next" means the song after.
-const ABOUT_TO_BEGIN: Ticks = Ticks::of_seconds(0.5);
+use tuner::cue;
 
 pub(super) struct Listening {
     pub tuner: Tuner,
@@ -51,13 +49,6 @@ pub(super) struct Listening {
     following: Following,
     attention: Attention,
     habits: Habits,
-}
-
-/// A rating that the library has taken, and has yet to save.
-pub(super) struct Rated {
-    pub song: SongId,
-    pub rating: Option<Rating>,
-    pub note: String,
 }
 
 impl Listening {
@@ -174,41 +165,10 @@ impl Listening {
     }
 
     pub fn seek(&mut self, seek: Seek, channels: &Channels) -> Result<String> {
-        let player = &self.tuner.player;
-        if player.status().clip.is_some() {
-            match seek {
-                Seek::By(seconds) => {
-                    player.seek_by(seconds);
-                    return Ok(String::new());
-                }
-                Seek::Live => player.stop_clip(),
-                Seek::PreviousSong | Seek::NextSong => {}
-            }
-        }
-        let playhead = match self.tuner.playhead(channels) {
-            Some(playhead) => playhead,
-            None if seek == Seek::Live => return Ok(String::new()),
-            None => bail!(NOTHING_PLAYS),
-        };
-        let timeline = playhead.channel.timeline();
-        let songs = timeline.iter().filter(|song| song.kind == Kind::Music);
-        let mut starts = songs.map(|song| song.start);
-        let play = |start| cue(playhead.channel, start).map(|cue| player.play(cue));
-        match seek {
-            Seek::By(seconds) => player.seek_by(seconds),
-            Seek::PreviousSong => {
-                let start = starts.rfind(|&start| start + JUST_BEGUN < playhead.at);
-                play(Start::At(start.unwrap_or_default()))?;
-            }
-            Seek::NextSong => {
-                let start = starts.find(|&start| start > playhead.at + ABOUT_TO_BEGIN);
-                play(start.map_or(Start::Live, Start::At))?;
-            }
-            Seek::Live => play(Start::Live)?,
-        }
-        match seek {
-            Seek::Live => self.following.arrived(self.tuner.position()),
-            _ => self.following.chose(self.tuner.position()),
+        match (seeking::seek(&self.tuner, seek, channels)?, seek) {
+            (Some(at), Seek::Live) => self.following.arrived(at),
+            (Some(at), _) => self.following.chose(at),
+            (None, _) => {}
         }
         Ok(String::new())
     }
@@ -296,26 +256,11 @@ impl Listening {
     }
 
     pub fn rate(&mut self, subject: &Subject, rating: Option<Rating>) -> Result<Rated> {
-        let title = subject.title(&self.library);
-        let song = match (subject.song(), subject) {
-            (Some(song), _) => song,
-            (None, Subject::Airing(airing)) if airing.segment.kind != Kind::Music => {
-                bail!("that is {title}, not a song")
-            }
-            (None, _) => bail!(Refusal::NotYet(
-                "too little of this song has been heard; try again in a few seconds".into()
-            )),
-        };
-        self.library.rate(song, rating)?;
-        let note = match rating {
-            Some(Rating::Liked) => format!("Liked {title}."),
-            Some(Rating::Disliked) => {
-                self.following.rules.release();
-                format!("Disliked {title}.")
-            }
-            None => format!("Took back the rating of {title}."),
-        };
-        Ok(Rated { song, rating, note })
+        let rated = rating::rate(&self.library, subject, rating)?;
+        if rating == Some(Rating::Disliked) {
+            self.following.rules.release();
+        }
+        Ok(rated)
     }
 
     /// Follow mode's turn, ten times a second. Gives the event of a move that it has made.
