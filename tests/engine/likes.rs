@@ -71,9 +71,16 @@ fn stations_and_aired_songs_are_ranked_by_the_likes() {
     write(&app, "mine.wav", &song(4, Style::Rock, 30.0));
     app.run(&["like", "mine.wav"]);
     assert_eq!(column(&app.json(&["taste"]), "name"), ["Loud", "Soft"]);
-    let aired = app.json(&["history", "--channel", "Loud", "--kind", "music"]);
-    let suggested = app.json(&["songs", "--only", "suggested"]);
-    assert_eq!(column(&suggested, "song"), column(&aired, "song"));
+    let suggested = || {
+        let rows = app.json(&["songs", "--only", "suggested", "--sort", "taste"]);
+        column(&rows, "song")
+    };
+    // Song 2 aired on Loud, and song 3 is the user's own file.
+    assert_eq!(suggested()[0], 2);
+    assert!(!suggested().contains(&3.into()));
+    app.run(&["like", "2"]);
+    assert!(!suggested().contains(&2.into()));
+    assert_eq!(app.json(&["taste"])[0]["liked"], 1);
 }
 
 #[test]

@@ -121,7 +121,9 @@ impl Groups {
             add_scaled(mean, song, 1.0 / *size as f32);
         }
         means.retain(|&(_, size)| size > 0);
-        let nearest = ((songs.len() as f32).sqrt().ceil() as usize).min(MOST_NEAREST);
+        // Two likes may be two tastes, so never more than half count.
+        let root = (songs.len() as f32).sqrt().ceil() as usize;
+        let nearest = root.min(songs.len().div_ceil(2)).min(MOST_NEAREST);
         Self { means, nearest }
     }
 

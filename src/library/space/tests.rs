@@ -181,20 +181,17 @@ fn taste_of(space: &Space, liked: &[Sound], disliked: &[Sound], recent: &[Sound]
 #[test]
 fn taste_leans_to_each_liked_style_and_away_from_a_disliked_one() {
     let space = grown(40, 200);
-    let taste = taste_of(
-        &space,
-        &[sound(0, 900), sound(1, 901)],
-        &[sound(2, 902)],
-        &[sound(3, 903), sound(3, 904), sound(3, 905)],
-    );
-    let [first, second, disliked, heard, unknown] = [0..1, 1..2, 2..3, 3..4, 4..40].map(|styles| {
-        let leans = styles
-            .clone()
-            .cycle()
-            .zip(950..990)
-            .map(|(style, song)| taste.lean(&sound(style, song)));
-        leans.sum::<f32>() / 40.0
-    });
+    // Summed over listeners, since two random styles may be alike by chance.
+    let mut leans = [0.0; 5];
+    for first in (0..40).step_by(5) {
+        let song = |style: u32, song: u32| sound(first + style, 900 + 20 * first + song);
+        let liked = [song(0, 0), song(1, 1)];
+        let taste = taste_of(&space, &liked, &[song(2, 2)], &[song(3, 3), song(3, 4)]);
+        for (style, lean) in (0..).zip(&mut leans) {
+            *lean += taste.lean(&song(style, 10)) + taste.lean(&song(style, 11));
+        }
+    }
+    let [first, second, disliked, heard, unknown] = leans;
     let in_order = [disliked, unknown, heard, first.min(second)];
     assert!(in_order.is_sorted() && disliked < 0.0, "{in_order:?}");
     assert_eq!(Taste::default().lean(&sound(0, 0)), 0.0);
