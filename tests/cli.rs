@@ -323,3 +323,52 @@ fn a_title_format_is_checked_and_kept() {
     );
     assert_eq!(tunewatch.json(&["stations"]).len(), 1);
 }
+
+#[test]
+fn a_recording_gives_labels_a_score_tables_and_its_songs_audio() {
+    let tunewatch = Tunewatch::new();
+    let song = Song::new(1, Style::Rock).lasting(45.0).render(8000);
+    let audio = [synth::talk(1, 20.0, 8000), song].concat();
+    fs::write(tunewatch.path("air.wav"), synth::wav(&audio, 8000)).unwrap();
+    let rows = tunewatch.json(&["scan", "air.wav", "--labels", "air.txt"]);
+    let labels = fs::read_to_string(tunewatch.path("air.txt")).unwrap();
+    assert!(labels.starts_with("0.000\t") && labels.lines().count() == rows.len());
+    assert!(
+        tunewatch
+            .refusal(&["scan", "air.wav", "--labels", "air.txt"])
+            .contains("exists")
+    );
+
+    fs::write(
+        tunewatch.path("truth.txt"),
+        "0\t20\tspeech\n20\t65\tA - B\n",
+    )
+    .unwrap();
+    let score = tunewatch.json(&["scan", "air.wav", "--no-learn", "--score", "truth.txt"]);
+    assert_eq!(score[0]["f_measure"], 1.0, "{score:?}");
+
+    let id = rows[1]["song"].to_string();
+    let summary = tunewatch.json(&["summarize", &id]);
+    assert!((summary[0]["seconds"].as_f64().unwrap() - 45.0).abs() < 3.0);
+    assert!(
+        tunewatch
+            .refusal(&["summarize", &id, "-o", "air.wav", "--force"])
+            .contains("is the input")
+    );
+
+    for (arguments, rows) in [("--all --what sound", 1), ("air.wav --what segments", 2)] {
+        let table = tunewatch.run(&Vec::from_iter(
+            ["analyze"].into_iter().chain(arguments.split(' ')),
+        ));
+        let mut table = csv::Reader::from_reader(table.as_bytes());
+        assert_eq!(table.headers().unwrap().iter().next_back(), Some("v191"));
+        assert_eq!(table.records().map(Result::unwrap).count(), rows);
+    }
+    let partly = tunewatch.attempt(&["analyze", "missing.wav", &id, "--what", "talk"]);
+    let table = String::from_utf8(partly.stdout).unwrap();
+    assert!(
+        table.starts_with(&format!("source,time,talk\n{id},0.0,")),
+        "{table}"
+    );
+    assert_eq!(partly.status.code(), Some(1));
+}

@@ -6,6 +6,7 @@ use super::titles::Titles;
 use super::{ChannelEvent, Report, Segment};
 use crate::analysis::frames::{FRAME_TICKS, Frame, Framer, frames_in};
 use crate::identity::TapeId;
+use crate::library::votes::Vote;
 use crate::library::{ChannelKey, Library, TapeOptions};
 use crate::model::{Kind, SongId, Ticks, Voter};
 use crate::titles::Reading;
@@ -325,6 +326,11 @@ impl Pipeline {
             .as_ref()
             .map(|run| run.tally.recent(&self.context.library))
             .unwrap_or_default()
+    }
+
+    /// Something once for each prototype: the vote that was cast on it, if one was.
+    pub fn take_vote(&mut self) -> Option<Option<Vote>> {
+        self.run.as_mut()?.last_vote.take()
     }
 
     pub fn pop_event(&mut self) -> Option<ChannelEvent> {

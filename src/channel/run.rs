@@ -12,7 +12,7 @@ use crate::analysis::recognition::{Coder, FaultWatch};
 use crate::analysis::segments::{self, Hint, Segmenter};
 use crate::analysis::timbre::{FRAMES_PER_PROTOTYPE, PROTOTYPE_FRAMES, Prototype};
 use crate::identity::{Frames, Piece, Place, SHORTEST_SONG, TapeId};
-use crate::library::votes::Poll;
+use crate::library::votes::{Poll, Vote};
 use crate::library::{Anchor, Closed, Entry, Heard, Library, Row, TapeOptions, TapeWriter};
 use crate::model::{Kind, SongId, Ticks, Voter};
 use jiff::{SignedDuration, Timestamp};
@@ -74,6 +74,8 @@ pub(super) struct Run {
     last_song: Option<SongId>,
     pub rows: Vec<OpenRow>,
     pub tally: Tally,
+    /// Set at each prototype, to the vote that was cast if one was.
+    pub last_vote: Option<Option<Vote>>,
     pub faults: FaultWatch,
     /// The key of the latest frame's code.
     pub key: u32,
@@ -110,6 +112,7 @@ impl Run {
             last_song: None,
             rows: Vec::new(),
             tally: Tally::default(),
+            last_vote: None,
             faults: FaultWatch::default(),
             key: 0,
         }
@@ -165,7 +168,11 @@ impl Run {
             self.tape.set_following(self.matches.followed().is_some());
         }
         if let Some(prototype) = prototype {
-            self.vote(&prototype, context);
+            let vote = self.vote(&prototype, context);
+            if let Some(vote) = &vote {
+                self.tally.push(now, vote.close.then_some(vote.song));
+            }
+            self.last_vote = Some(vote);
         }
     }
 
@@ -406,20 +413,15 @@ impl Run {
         segment.described_by(library)
     }
 
-    fn vote(&mut self, prototype: &Prototype, context: &Context) {
+    fn vote(&mut self, prototype: &Prototype, context: &Context) -> Option<Vote> {
         let now = self.now();
-        let Some(on) = self
+        let on = self
             .rows
             .last()
             .map(|open| &open.row)
-            .filter(|on| on.kind == Kind::Music)
-        else {
-            return;
-        };
+            .filter(|on| on.kind == Kind::Music)?;
         // A window that reaches back past the cut is partly the last song.
-        let Some(frames_past) = (now - on.frames.start).checked_sub(PROTOTYPE_FRAMES as u64) else {
-            return;
-        };
+        let frames_past = (now - on.frames.start).checked_sub(PROTOTYPE_FRAMES as u64)?;
         if std::mem::replace(&mut self.polled_from, on.frames.start) != on.frames.start {
             self.poll = Poll::default();
         }
@@ -427,13 +429,9 @@ impl Run {
         // The paper's voters stay as the paper has them.
         let is_locked = context.voter == Voter::Adaptive && self.matches.lock().is_some();
         if let Some(song) = on.song.filter(|_| is_locked && own.is_none()) {
-            return self.tally.push(now, Some(song));
+            return Some(Vote { song, close: true });
         }
         let position = (frames_past / FRAMES_PER_PROTOTYPE) as usize;
-        if let Some(vote) =
-            (context.library).vote(&mut self.poll, context.voter, prototype, position, own)
-        {
-            self.tally.push(now, vote.close.then_some(vote.song));
-        }
+        (context.library).vote(&mut self.poll, context.voter, prototype, position, own)
     }
 }

@@ -22,6 +22,8 @@ pub struct Identified {
     pub score: Option<f32>,
     /// Where in the song the excerpt starts, in seconds.
     pub offset: Option<f64>,
+    /// The file went on after the minute that was read.
+    pub truncated: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,7 +37,7 @@ pub struct Similar {
     pub matches: Vec<Neighbour>,
 }
 
-/// Names the song in the first two minutes of a file.
+/// Names the song in the first minute of a file.
 pub fn identify(library: &Library, path: &Path) -> Result<Identified, FilesError> {
     let (mut file, mut excerpt) = (AudioFile::open(path)?, Excerpt::default());
     while !excerpt.is_full()
@@ -43,14 +45,14 @@ pub fn identify(library: &Library, path: &Path) -> Result<Identified, FilesError
     {
         excerpt.push(audio.samples, audio.sample_rate);
     }
-    Ok(
-        find(library, &excerpt, &[]).map_or_else(Identified::default, |(song, found)| Identified {
-            song: Some(song),
-            title: library.title(song),
-            score: Some(found.score),
-            offset: Some((found.offset_seconds * 100.0).round() / 100.0),
-        }),
-    )
+    let (song, found) = find(library, &excerpt, &[]).unzip();
+    Ok(Identified {
+        song,
+        title: song.and_then(|song| library.title(song)),
+        score: found.as_ref().map(|found| found.score),
+        offset: found.map(|found| (found.offset_seconds * 100.0).round() / 100.0),
+        truncated: matches!(file.next_mono(), Ok(Some(_))),
+    })
 }
 
 /// The best match among the listed songs, `but` some.

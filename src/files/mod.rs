@@ -2,12 +2,13 @@
 
 mod analyze;
 mod compare;
+pub mod labelling;
 mod learn;
 mod read;
 mod scan;
 mod scanner;
 
-pub use analyze::{VoteRow, votes};
+pub use analyze::{SoundRow, VoteRow, segment_sounds, votes, whole_sound};
 pub use compare::{Identified, Similar, Subject, identify, similar, sound_of};
 pub use learn::{LearnOptions, Learned, learn};
 pub use read::each_frame;

@@ -51,7 +51,12 @@ pub fn scan(
     read_in_order(paths, |read| {
         let mut scanner = Scanner::new(library, voter, learn);
         let length = read(&mut |frame| scanner.push(frame));
-        let rows = scanner.finish();
+        let path = paths[results.len()].as_path();
+        let file = length
+            .as_ref()
+            .ok()
+            .map(|&length| (path, Ticks::ZERO, length));
+        let rows = scanner.finish(file.as_slice());
         results.push(rows.and_then(|rows| Ok(cut_out(&rows, Ticks::ZERO, length?))));
     });
     results
@@ -77,7 +82,9 @@ pub fn scan_as_aired(
                 .map_err(Into::into),
         });
     });
-    let rows = scanner.finish()?;
+    let files = paths.iter().zip(spans.iter().flatten());
+    let files = files.map(|(path, &(start, length))| (path.as_path(), start, length));
+    let rows = scanner.finish(&Vec::from_iter(files))?;
     let of_file = |(start, length)| cut_out(&rows, start, length);
     Ok(spans.into_iter().map(|span| span.map(of_file)).collect())
 }

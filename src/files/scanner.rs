@@ -9,6 +9,7 @@ use crate::model::{Kind, Span, Ticks, Voter};
 use crate::source::Title;
 use jiff::{SignedDuration, Timestamp};
 use std::ops::Range;
+use std::path::Path;
 
 /// The history's times are no finer than this.
 const SLACK: f64 = 0.5;
@@ -178,13 +179,22 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    pub fn finish(mut self) -> Result<Vec<SegmentRow>, FilesError> {
+    /// `files` are those that were read, each with its start and its length.
+    pub fn finish(
+        mut self,
+        files: &[(&Path, Ticks, Ticks)],
+    ) -> Result<Vec<SegmentRow>, FilesError> {
         self.end_part();
         let library = self.library;
         if let Some(((channel, start), (_, end))) =
             self.time_of(Ticks::ZERO).zip(self.time_of(self.now))
         {
             library.fill_gaps(channel, start..end)?;
+        }
+        if self.learns {
+            files
+                .iter()
+                .for_each(|&(path, start, length)| self.note_places(path, start, length));
         }
         for row in &mut self.rows {
             if let Some(song) = row.song.and_then(|song| library.song(song)) {
@@ -195,6 +205,20 @@ impl<'a> Scanner<'a> {
             }
         }
         Ok(self.rows)
+    }
+
+    /// Tells the library of the songs that lie wholly in one file. They are noted under the ids
+    /// that they aired with, so that a split gives each its own audio back.
+    fn note_places(&self, path: &Path, start: Ticks, length: Ticks) {
+        let (start, length) = (start.seconds(), length.seconds());
+        let first = self.rows.partition_point(|row| row.start < start - SLACK);
+        let rows = self.rows[first..].iter();
+        for row in rows.take_while(|row| row.end < start + length + SLACK) {
+            let [start, end] = [row.start, row.end].map(|at| (at - start).clamp(0.0, length));
+            if let Some(song) = row.song {
+                self.library.note_scanned(song, path, Span { start, end });
+            }
+        }
     }
 }
 

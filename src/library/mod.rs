@@ -19,6 +19,7 @@ mod queries;
 mod recordings;
 mod reports;
 mod saving;
+mod scanned;
 mod song;
 mod songs;
 pub mod space;

@@ -3,7 +3,7 @@
 use super::call::replies;
 use super::{ChannelRow, Event};
 use crate::discover::Report;
-use crate::files::{Each, Identified, Learned, SegmentRow, Similar, VoteRow};
+use crate::files::{Each, Identified, Learned, SegmentRow, Similar, SoundRow, VoteRow};
 use crate::library::space::Likes;
 use crate::likes::{ChannelFit, Rated};
 use crate::model::{ClusterRow, MapPoint, Page, PlayRow, SongDetail, SongId, SongRow};
@@ -11,6 +11,7 @@ use crate::recorder::Clip;
 use crate::reports::{ChartRow, HourRow, OverlapRow, UptimeRow};
 use crate::summary::Summary;
 use serde::{Deserialize, Serialize};
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 pub use crate::source::directory::Found;
@@ -47,6 +48,9 @@ replies! {
     Identified(Each<Identified>),
     Similar(Each<Similar>),
     Votes(Vec<VoteRow>),
+    Sounds(Each<SoundRow>),
+    SegmentSounds(Vec<SoundRow>),
+    Path(OsString),
 
     Rated(Each<Rated>),
     Likes(Likes),
@@ -80,7 +84,7 @@ pub struct Discovered {
 /// What there is to summarise of a library song.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum SongAudio {
-    /// The file that it was learned from.
+    /// The file that it was learned from, or its part of a scanned one.
     File(PathBuf),
     Summarised {
         summary: Summary,

@@ -8,7 +8,7 @@ use super::Discovered;
 use super::call::requests;
 use super::{Call, ChannelRow, Edited, Event, Found, Jumped, SongAudio, SummaryView, Target};
 use crate::files::{
-    self, Airtime, Each, Identified, LearnOptions, Learned, SegmentRow, Subject, VoteRow,
+    self, Airtime, Each, Identified, LearnOptions, Learned, SegmentRow, SoundRow, Subject, VoteRow,
 };
 use crate::library::space::Likes;
 use crate::likes::{ChannelFit, Rated};
@@ -79,6 +79,10 @@ requests! {
         Identify(Vec<OsString>) -> Each<Identified>;
         Similar { subjects: Vec<Subject>, limit: usize } -> Each<files::Similar>;
         Votes { path: OsString, voter: Option<Voter> } -> Vec<VoteRow>;
+        Sounds(Vec<Subject>) -> Each<SoundRow>;
+        SegmentSounds(OsString) -> Vec<SoundRow>;
+        /// A path that opens as this song alone.
+        SongFile(SongId) -> OsString;
         /// Finds a library song's audio for the `summarize` command.
         SummarizeSong { song: SongId, options: summary::Options } -> SongAudio;
 

@@ -5,6 +5,7 @@ mod files;
 #[path = "../support/playout.rs"]
 mod playout;
 mod programmes;
+mod research;
 mod revisions;
 mod storage;
 #[path = "../support/studio.rs"]

@@ -12,7 +12,7 @@ const TALK_WEIGHT: f32 = 0.4;
 /// The talk network is never trusted beyond these log odds.
 const SUREST_TALK: f32 = 4.0;
 /// The network learned from four times as much music as talk, and so doubts a voice over a bed.
-const TALK_BIAS: f32 = 0.7;
+pub const TALK_BIAS: f32 = 0.7;
 /// What a block costs in a piece that it contradicts: sound in silence, or the reverse.
 const SOUND_IN_SILENCE: f32 = 2.5;
 const SILENCE_IN_SOUND: f32 = 1.5;

@@ -17,11 +17,13 @@ mod history;
 mod lengths;
 mod network;
 mod path;
+mod talk_meter;
 #[cfg(test)]
 mod tests;
 mod texture;
 
 pub use hints::Hint;
+pub use talk_meter::{TalkMeter, TalkReading};
 
 /// The networks' inputs, for the program that trains them.
 pub mod inputs {

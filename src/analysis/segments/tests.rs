@@ -183,6 +183,23 @@ fn a_short_advert_over_music_is_talk() {
 }
 
 #[test]
+fn the_talk_meter_reads_every_block_once_and_tells_the_kinds_apart() {
+    let frames = [song(0, 20..30), talk(10.0), noise(10.0, -90.0)].concat();
+    let mut meter = TalkMeter::default();
+    let mut readings = Vec::from_iter(frames.iter().filter_map(|frame| meter.push(frame)));
+    readings.extend(meter.finish());
+    let blocks = 0..frames.len() as u64 / BLOCK_FRAMES;
+    assert!(
+        readings
+            .iter()
+            .map(|own| own.start_frame)
+            .eq(blocks.map(|n| n * BLOCK_FRAMES))
+    );
+    let at = |seconds| readings[(frames_in(seconds) / BLOCK_FRAMES) as usize].talk;
+    assert!(at(6.0).unwrap() < 0.1 && at(16.0).unwrap() > 0.9 && at(26.0).is_none());
+}
+
+#[test]
 fn a_rest_is_no_silence() {
     let parts = [song(0, 0..60), noise(2.5, -120.0), song(0, 60..118)];
     assert_pieces(&cut(&parts), &[(Music, 0.0)]);

@@ -18,7 +18,7 @@ const FILES_A_CORE: usize = 12;
 const BYTES_A_CORE: u64 = 100 << 20;
 
 /// A source as the user wrote it, with what to ask for or why that cannot be.
-type Item<T> = (PathBuf, Result<T, String>);
+pub type Item<T> = (PathBuf, Result<T, String>);
 
 pub struct Batch<T> {
     items: Vec<Item<T>>,
@@ -113,6 +113,11 @@ impl<T: Clone> Batch<T> {
         }
     }
 
+    /// For a command that prints in its own way.
+    pub fn into_items(self) -> Vec<Item<T>> {
+        self.items
+    }
+
     pub fn has_several(&self) -> bool {
         self.items.len() > 1
     }
@@ -168,16 +173,7 @@ impl<T: Clone> Batch<T> {
             progress.inc(group.len() as u64);
         }
         drop(progress);
-        if failed == 0 {
-            return Ok(ExitCode::SUCCESS);
-        }
-        if self.has_several() {
-            output::remark(format!(
-                "{failed} of {} could not be used",
-                self.items.len()
-            ));
-        }
-        Ok(ExitCode::FAILURE)
+        Ok(status(failed, self.items.len()))
     }
 
     fn print(&self, path: &Path, rows: Vec<(impl Serialize, String)>) -> io::Result<()> {
@@ -188,6 +184,17 @@ impl<T: Clone> Batch<T> {
                 false => output::line(line),
             })
     }
+}
+
+/// The exit status of a job over `total` sources. Of several, it says how many failed.
+pub fn status(failed: usize, total: usize) -> ExitCode {
+    if failed == 0 {
+        return ExitCode::SUCCESS;
+    }
+    if total > 1 {
+        output::remark(format!("{failed} of {total} could not be used"));
+    }
+    ExitCode::FAILURE
 }
 
 fn group_size<T>(items: &[Item<T>]) -> usize {

@@ -1,6 +1,7 @@
 //! Where summaries are written. A file appears only once it is complete.
 
 use crate::files::shown;
+use crate::source::file::file_and_part;
 use anyhow::{Error, Result, anyhow, bail, ensure};
 use std::fs::Permissions;
 use std::io::{self, Write};
@@ -57,6 +58,7 @@ impl Destination {
     /// links and other spellings of its path.
     pub fn spare(&self, input: Option<&Path>) -> Result<()> {
         let identity = |path: &Path| path.metadata().map(|file| (file.dev(), file.ino())).ok();
+        let input = input.map(|path| file_and_part(path).map_or(path, |(file, _)| file));
         if let Self::File { path: out, force } = self {
             ensure!(
                 identity(out).is_none() || identity(out) != input.and_then(identity),

@@ -105,7 +105,7 @@ impl KeptAudio {
         let (notes, clip) = if let Some((path, notes)) = self.kept(song) {
             (notes, summary::cut_file(&path, &[WHOLE_FILE])?)
         } else {
-            let file = self.file_of(song).map(|path| (path, false));
+            let file = self.library.file_of(song).map(|path| (path, false));
             let (path, of_hook) = file
                 .or_else(|| Some((self.cached_hook(song)?, true)))
                 .with_context(|| self.gone(song))?;
@@ -137,7 +137,7 @@ impl KeptAudio {
         airing: Option<Airing>,
         options: Options,
     ) -> Result<SongAudio> {
-        if let Some(path) = self.file_of(song) {
+        if let Some(path) = self.library.file_of(song) {
             return Ok(SongAudio::File(path));
         }
         let kept = self.kept(song).filter(|(_, notes)| !notes.of_hook);
@@ -149,7 +149,9 @@ impl KeptAudio {
         {
             let (summary, origin) = summarize_airing(&airing, options, &Progress::default())?;
             let clip = cut(&airing.feed.buffer, origin, &summary.parts)?;
-            self.keep_from(&airing, &summary, &clip);
+            if usual {
+                self.keep_from(&airing, &summary, &clip);
+            }
             return Ok(SongAudio::Summarised {
                 summary,
                 wav: clip.wav(),
@@ -172,7 +174,7 @@ impl KeptAudio {
         let known_hook = self.library.song(song).and_then(|row| row.hook);
         if let Some(path) = self.cached_hook(song) {
             open(&path, None)
-        } else if let Some((path, hook)) = self.file_of(song).zip(known_hook) {
+        } else if let Some((path, hook)) = self.library.file_of(song).zip(known_hook) {
             open(&path, Some(hook))
         } else if let Some(airing) = airing {
             let (summary, origin) =
@@ -242,13 +244,6 @@ impl KeptAudio {
             .into_iter()
             .find_map(|id| self.summaries.get(id))?;
         Some((path, serde_json::from_slice(&notes).ok()?))
-    }
-
-    fn file_of(&self, song: SongId) -> Option<PathBuf> {
-        self.library
-            .song(song)?
-            .path
-            .filter(|path| crate::source::file::exists(path))
     }
 
     fn gone(&self, song: SongId) -> String {

@@ -1,10 +1,12 @@
 //! Requests about audio files. Each works on all cores, and a bad file does not stop the rest.
 
 use super::Store;
-use crate::files::{self, Each, FilesError, Identified, Learned, SegmentRow, Similar, VoteRow};
-use crate::library::Library;
+use crate::files::{
+    self, Each, FilesError, Identified, Learned, SegmentRow, Similar, SoundRow, VoteRow,
+};
+use crate::library::{Library, LibraryError};
 use crate::protocol::request;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use rayon::prelude::*;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -55,6 +57,28 @@ pub fn votes(store: &Store, request: request::Votes) -> Result<Vec<VoteRow>> {
         Path::new(&request.path),
         voter,
     )?)
+}
+
+pub fn sounds(library: &Library, request: request::Sounds) -> Each<SoundRow> {
+    let sound = |subject| files::whole_sound(library, subject);
+    each(request.0.par_iter().map(sound).collect())
+}
+
+pub fn segment_sounds(library: &Library, request: request::SegmentSounds) -> Result<Vec<SoundRow>> {
+    Ok(files::segment_sounds(library, Path::new(&request.0))?)
+}
+
+pub fn song_file(
+    library: &Library,
+    request::SongFile(song): request::SongFile,
+) -> Result<OsString> {
+    library.song(song).ok_or(LibraryError::NoSuchSong(song))?;
+    let path = library.file_of(song).with_context(|| {
+        format!(
+            "no file is known to hold song {song}; learn or scan one that does, or use --what sound"
+        )
+    })?;
+    Ok(path.into())
 }
 
 fn paths(paths: Vec<OsString>) -> Vec<PathBuf> {

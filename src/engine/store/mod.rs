@@ -75,6 +75,7 @@ impl Store {
             Identify(_) | Similar(_) | Votes(_) | SummarizeSong(_) => true,
             Chart(_) | Hours(_) | Uptime(_) | Overlap(_) => true,
             Taste(_) | ChannelFits(_) => true,
+            Sounds(_) | SegmentSounds(_) | SongFile(_) => true,
             Backup(_) | Health(_) => true,
             Scan(scan) => !scan.learn,
             _ => false,
@@ -124,6 +125,9 @@ impl Store {
             Stored::Identify(it) => it.answer(|it| Ok(files::identify(library, it))),
             Stored::Similar(it) => it.answer(|it| Ok(files::similar(library, it))),
             Stored::Votes(it) => it.answer(|it| files::votes(self, it)),
+            Stored::Sounds(it) => it.answer(|it| Ok(files::sounds(library, it))),
+            Stored::SegmentSounds(it) => it.answer(|it| files::segment_sounds(library, it)),
+            Stored::SongFile(it) => it.answer(|it| files::song_file(library, it)),
             Stored::SummarizeSong(it) => {
                 it.answer(|it| self.audio.song_audio(it.song, None, it.options))
             }

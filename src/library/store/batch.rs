@@ -8,6 +8,7 @@ use crate::library::index::{RecordingId, stored_keys};
 use crate::library::ledger::{PAGE_FRAMES, Page, PageKey};
 use crate::library::play::{Play, PlayId};
 use crate::library::recordings::Recording;
+use crate::library::scanned::Scanned;
 use crate::model::{Kind, SongId};
 use jiff::Timestamp;
 use rusqlite::types::Value;
@@ -39,6 +40,7 @@ pub struct Unsaved {
 pub struct Batch {
     pub songs: BTreeMap<SongId, Change>,
     pub recordings: BTreeMap<RecordingId, Option<Recording>>,
+    pub scanned: BTreeMap<SongId, Scanned>,
     pub unsaved: Unsaved,
     pub channels: BTreeMap<ChannelKey, Channel>,
     /// The new kinds of songs, for their plays that are written already.
@@ -52,6 +54,7 @@ impl Batch {
     pub fn is_empty(&self) -> bool {
         self.songs.is_empty()
             && self.recordings.is_empty()
+            && self.scanned.is_empty()
             && self.unsaved.profiles.is_empty()
             && self.unsaved.codes.is_empty()
             && self.unsaved.pages.is_empty()
@@ -75,6 +78,7 @@ impl Batch {
     pub fn append(&mut self, mut later: Self) {
         self.songs.append(&mut later.songs);
         self.recordings.append(&mut later.recordings);
+        self.scanned.append(&mut later.scanned);
         self.unsaved.profiles.append(&mut later.unsaved.profiles);
         self.unsaved.codes.append(&mut later.unsaved.codes);
         self.unsaved.pages.append(&mut later.unsaved.pages);
@@ -106,6 +110,12 @@ impl Batch {
                 Change::Retire(song) => write_song(db, *id, song, true)?,
                 Change::Delete => run(db, "DELETE FROM songs WHERE id = ?", params![id])?,
             }
+            if !matches!(change, Change::Write(_)) {
+                run(db, "DELETE FROM scanned WHERE song = ?", params![id])?;
+            }
+        }
+        for (id, scanned) in &self.scanned {
+            scanned.write(db, *id)?;
         }
         for (id, profile) in &self.unsaved.profiles {
             match profile {

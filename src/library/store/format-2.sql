@@ -150,3 +150,14 @@ CREATE TRIGGER play_deleted AFTER DELETE ON plays BEGIN
     UPDATE blocks SET lines = NULL WHERE lines IS NOT NULL
         AND (number, channel) = (OLD.start / 21600000, OLD.channel);
 END;
+
+-- The seconds of a scanned recording that are a song, with the file's size and its time in seconds
+-- since 1970, which show whether it is still the same.
+CREATE TABLE scanned (
+    song INTEGER PRIMARY KEY,
+    path BLOB NOT NULL,
+    start REAL NOT NULL,
+    end REAL NOT NULL,
+    bytes INTEGER NOT NULL,
+    modified INTEGER NOT NULL
+);

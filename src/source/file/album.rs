@@ -29,9 +29,10 @@ fn sheet_and_number(path: &Path) -> Option<(&Path, usize)> {
     (is_sheet(sheet) && sheet.is_file()).then_some((sheet, number))
 }
 
-/// Whether a file, or the sheet of a track, is there.
+/// Whether a file, the sheet of a track, or the file of a part is there.
 pub fn exists(path: &Path) -> bool {
-    path.exists() || sheet_and_number(path).is_some()
+    let whole = super::file_and_part(path).map_or(path, |(file, _)| file);
+    whole.exists() || sheet_and_number(path).is_some()
 }
 
 /// `None` if this is no track's path.

@@ -6,11 +6,13 @@
 mod album;
 mod folder;
 mod packets;
+mod part;
 mod tags;
 
 pub use album::{exists, songs};
 pub use folder::audio_files;
 pub(super) use folder::has_audio_ending;
+pub use part::{file_and_part, part_of};
 
 use crate::codec::{Audio, CodecError, DecodeError, Decoder, Fold, Format, Purpose};
 use crate::model::Ticks;
@@ -82,18 +84,27 @@ pub struct AudioFile {
 }
 
 impl AudioFile {
-    /// Opens a file, or a track that [`songs`] gave.
+    /// Opens a file, a track that [`songs`] gave, or a [`part_of`] a file.
     pub fn open(path: &Path) -> Result<Self, FileError> {
+        if let Some((file, part)) = file_and_part(path) {
+            return Ok(Self::open_whole(file)?.within(part.start, Some(part.end)));
+        }
         let Some(track) = album::track_at(path).map_err(|cause| cause.at(path))? else {
             return Self::open_whole(path);
         };
-        let mut file = Self::open_whole(&track.file)?;
+        let file = Self::open_whole(&track.file)?.within(track.start, track.end);
+        Ok(Self {
+            title: track.title,
+            ..file
+        })
+    }
+
+    fn within(mut self, start: f64, end: Option<f64>) -> Self {
         // To the nearest tick, so that no sample is in two tracks.
         let ticks = |seconds: f64| Ticks((seconds * Ticks::PER_SECOND as f64).round() as u64);
-        file.range = ticks(track.start)..track.end.map_or(file.range.end, ticks);
-        file.wanted_from = file.range.start;
-        file.title = track.title;
-        Ok(file)
+        self.range = ticks(start)..end.map_or(self.range.end, ticks);
+        self.wanted_from = self.range.start;
+        self
     }
 
     fn open_whole(path: &Path) -> Result<Self, FileError> {
