@@ -24,7 +24,7 @@ const CLIPS_A_SONG: usize = 20;
 /// Adds made-up songs, each played once, until the library has `size`.
 pub fn fill(home: &Tunewatch, programme: &Programme, size: usize) -> Result<()> {
     let options = LibraryOptions {
-        max_songs: usize::MAX,
+        max_songs: Some(usize::MAX),
     };
     let library = Library::open(&Home::at(home.home()).library(), options)?;
     let real: Vec<Sound> = programme
@@ -32,7 +32,7 @@ pub fn fill(home: &Tunewatch, programme: &Programme, size: usize) -> Result<()> 
         .iter()
         .filter_map(|song| files::sound_of(song).ok())
         .collect();
-    for number in library.song_count()..size {
+    for number in library.songs.count()..size {
         let seed = number as u64;
         let mut random = fastrand::Rng::with_seed(seed);
         let [mut sound, other] = [(); 2].map(|()| real[random.usize(..real.len())]);
@@ -62,7 +62,7 @@ pub fn fill(home: &Tunewatch, programme: &Programme, size: usize) -> Result<()> 
         };
         let options = TapeOptions {
             learns: true,
-            channel: Some(library.channel(&format!("s{}", number % 20))),
+            channel: Some(library.history.channel(&format!("s{}", number % 20))),
             follows: None,
         };
         let profile = |_| Profile {

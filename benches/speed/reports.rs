@@ -89,7 +89,7 @@ fn fill(home: &Tunewatch, stations: i64) -> Result<()> {
     rows.commit()?;
     let library = open()?;
     for _ in 0..50 {
-        library.log_event(Timestamp::now(), "{}".to_owned());
+        library.alerts.add(Timestamp::now(), "{}".to_owned());
         library.flush()?;
     }
     Ok(())

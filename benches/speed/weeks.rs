@@ -39,7 +39,7 @@ pub fn run(programme: &Programme, days: f64) -> Result<()> {
     let library = Library::open(
         &programme.path("weeks.sqlite"),
         LibraryOptions {
-            max_songs: MAX_SONGS,
+            max_songs: Some(MAX_SONGS),
         },
     )?;
     let channel = |number: u64| {
@@ -69,7 +69,7 @@ pub fn run(programme: &Programme, days: f64) -> Result<()> {
         println!(
             "| {:.2} | {} | {added:.1} |",
             days * reading as f64 / READINGS as f64,
-            library.song_count()
+            library.songs.count()
         );
     }
     Ok(())

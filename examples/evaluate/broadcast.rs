@@ -314,7 +314,7 @@ impl Tally {
 
 /// `airings` pairs each true row with what it was mostly taken for, in the order of airing.
 fn report_replays(airings: &[(Row, Option<Row>)], library: &Library) {
-    let song = |found: &Option<Row>| Some(library.resolve(SongId(found.as_ref()?.id?)));
+    let song = |found: &Option<Row>| Some(library.songs.resolve(SongId(found.as_ref()?.id?)));
     let (mut replays, mut spots, mut merged) = (Vec::new(), Vec::new(), 0);
     for (place, (truth, found)) in airings.iter().enumerate() {
         let earlier = airings[..place]

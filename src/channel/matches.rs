@@ -32,7 +32,7 @@ pub(crate) struct Matches {
 
 impl Matches {
     pub fn push(&mut self, probe: &Probe, library: &Library, skip: impl Fn(RecordingId) -> bool) {
-        if let Some(closed) = self.recogniser.push(probe, library, skip) {
+        if let Some(closed) = self.recogniser.push(probe, &library.bus, skip) {
             self.close(closed, library);
         }
         let noted = self.following.as_ref().map(|own| &own.lock.frames);
@@ -46,7 +46,7 @@ impl Matches {
     }
 
     pub fn finish(&mut self, library: &Library) {
-        if let Some(closed) = self.recogniser.finish(library) {
+        if let Some(closed) = self.recogniser.finish(&library.bus) {
             self.close(closed, library);
         }
     }
@@ -72,7 +72,7 @@ impl Matches {
             }
             _ => {
                 self.changes += 1;
-                (lock.frames.start, library.locate(lock.recording))
+                (lock.frames.start, library.bus.locate(lock.recording))
             }
         };
         let Some(located) = located else { return };

@@ -52,9 +52,12 @@ pub struct Pipeline {
 
 impl Pipeline {
     pub fn new(library: Library, options: PipelineOptions) -> Self {
-        let channel = options.history.as_ref().map(|name| library.channel(name));
+        let channel = options
+            .history
+            .as_ref()
+            .map(|name| library.history.channel(name));
         if let Some(channel) = channel {
-            library.begin_gap(channel, Timestamp::now());
+            library.history.begin_gap(channel, Timestamp::now());
         }
         Self::of_channel(library, options, channel)
     }
@@ -163,7 +166,7 @@ impl Pipeline {
         let time = self.context.clock.time_of(self.now);
         let gap_end = self.watched().zip(time).and_then(|(channel, time)| {
             // A burst reaches back into time that is accounted for, but never this far.
-            let end = self.context.library.end_gap(channel, time);
+            let end = self.context.library.history.end_gap(channel, time);
             end.filter(|end| end.duration_since(time) < clock::STEP)
         });
         let outage = time
@@ -211,7 +214,7 @@ impl Pipeline {
         let frame = self.run.as_ref().map_or(0, |run| run.now());
         let reading = match advert {
             true => Reading::Advert,
-            false => self.context.library.read_title(self.channel, title),
+            false => self.context.library.history.read_title(self.channel, title),
         };
         let suggests_cut = self.context.titles.announce(frame, title, reading);
         if let Some(run) = &mut self.run {
@@ -227,7 +230,7 @@ impl Pipeline {
         (self.context.tape.follows, self.interrupted_at) = (Some(end), time);
         self.context.clock = Clock::default();
         if let Some((channel, time)) = self.watched().zip(time) {
-            self.context.library.begin_gap(channel, time);
+            self.context.library.history.begin_gap(channel, time);
         }
         self.context.titles.restart();
         self.framer = Framer::default();
@@ -354,19 +357,19 @@ impl Drop for Pipeline {
 impl Segment {
     /// With what the library now knows of its song.
     pub(super) fn described_by(mut self, library: &Library) -> Self {
-        let row = self.song.and_then(|song| library.song(song));
+        let row = self.song.and_then(|song| library.songs.get(song));
         self.song = row.as_ref().map(|row| row.song);
         self.kind = row.as_ref().map_or(self.kind, |row| row.kind);
         self.plays = row.as_ref().map_or(0, |row| row.plays);
         // A song that was heard whole is better described by that than by its first seconds.
         self.sound = self
             .song
-            .and_then(|song| library.sound_of(song))
+            .and_then(|song| library.sounds.of(song))
             .or(self.sound);
         self.cluster = row.as_ref().and_then(|row| row.cluster);
         self.cluster = self
             .cluster
-            .or_else(|| library.cluster_for(self.sound.as_ref()?));
+            .or_else(|| library.sounds.cluster_for(self.sound.as_ref()?));
         self.title = row.and_then(|row| row.title);
         self
     }

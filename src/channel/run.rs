@@ -97,7 +97,7 @@ impl Run {
                 written,
             }),
             tape: TapeWriter::new(
-                context.library.clone(),
+                context.library.bus.clone(),
                 entry.tape(),
                 context.name.as_deref(),
             ),
@@ -318,7 +318,7 @@ impl Run {
         let song_of = |row: &Row| {
             row.song
                 .filter(|_| row.kind == Kind::Music)
-                .map(|song| library.resolve(song))
+                .map(|song| library.songs.resolve(song))
         };
         let old = std::mem::take(&mut self.rows);
         let (was_on, is_on) = (old.last().map(|open| &open.row), rows.last());
@@ -329,7 +329,7 @@ impl Run {
             .and_then(song_of)
             .filter(|&song| Some(song) != was_on.and_then(song_of))
         {
-            let title = library.title(song);
+            let title = library.songs.title(song);
             context
                 .events
                 .push_back(ChannelEvent::SongStarted { song, title });
@@ -347,7 +347,7 @@ impl Run {
         };
         for song in old.iter().filter_map(|open| new_song(&open.row)) {
             if !rows.iter().any(|row| new_song(row) == Some(song)) {
-                library.preview(song, None);
+                library.voting.preview(song, None);
             }
         }
         let has_more_sound =
@@ -377,7 +377,9 @@ impl Run {
             if let Some(song) = new_song(&row)
                 && frames.end.abs_diff(previewed.end) > previewed.length() / 4 + STEP
             {
-                library.preview(song, Some(&self.notes.timbre(frames)));
+                library
+                    .voting
+                    .preview(song, Some(&self.notes.timbre(frames)));
                 previewed = frames;
             }
             self.rows.push(OpenRow {
@@ -432,6 +434,8 @@ impl Run {
             return Some(Vote { song, close: true });
         }
         let position = (frames_past / FRAMES_PER_PROTOTYPE) as usize;
-        (context.library).vote(&mut self.poll, context.voter, prototype, position, own)
+        (context.library)
+            .voting
+            .vote(&mut self.poll, context.voter, prototype, position, own)
     }
 }

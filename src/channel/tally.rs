@@ -29,7 +29,7 @@ impl Tally {
             .iter()
             .skip(self.0.len().saturating_sub(RECENT_VOTES));
         recent
-            .map(|(_, song)| song.map(|song| library.resolve(song)))
+            .map(|(_, song)| song.map(|song| library.songs.resolve(song)))
             .collect()
     }
 
@@ -44,7 +44,7 @@ impl Tally {
         let (mut songs, mut far) = (Vec::new(), 0);
         for (id, votes) in by_id {
             // A vote for what turned out to be talk goes with the song.
-            match id.map(|id| library.living(id)) {
+            match id.map(|id| library.songs.living(id)) {
                 Some(Some(song)) => count(&mut songs, song, votes),
                 Some(None) => {}
                 None => far += votes,
@@ -54,7 +54,7 @@ impl Tally {
         songs.sort_by_key(|&(_, votes)| std::cmp::Reverse(votes));
         let mut clusters: Vec<(ClusterId, usize)> = Vec::new();
         for (song, votes) in songs.split_off(NAMED_BARS.min(songs.len())) {
-            if let Some(cluster) = library.cluster_of(song) {
+            if let Some(cluster) = library.sounds.cluster_of(song) {
                 count(&mut clusters, cluster, votes);
             }
         }
@@ -62,13 +62,13 @@ impl Tally {
 
         let bar = |song: Option<SongId>, cluster, votes: usize| VoteShare {
             song,
-            title: song.and_then(|song| library.title(song)),
+            title: song.and_then(|song| library.songs.title(song)),
             cluster,
             share: votes as f32 / total,
         };
         let named = songs
             .iter()
-            .map(|&(song, votes)| bar(Some(song), library.cluster_of(song), votes));
+            .map(|&(song, votes)| bar(Some(song), library.sounds.cluster_of(song), votes));
         let grouped = clusters
             .iter()
             .take(CLUSTER_BARS)

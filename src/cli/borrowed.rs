@@ -29,7 +29,7 @@ pub struct Borrowed {
 impl Borrowed {
     pub fn open(home: &Home, lock: HomeLock) -> Result<Self> {
         let store = Store::open(home, &Settings::load(home)?)?;
-        store.library.save_only_when_asked();
+        store.library.disk.save_only_when_asked();
         let (home, library, (stop, stopped)) = (home.clone(), store.library.clone(), channel());
         let given_up = Arc::<AtomicBool>::default();
         let told = given_up.clone();
@@ -52,7 +52,7 @@ impl Borrowed {
         }
         let only_reads = Store::only_reads(&request);
         let saved = self.store.answer(request).and_then(|reply| {
-            library.loaded_whole()?;
+            library.disk.loaded_whole()?;
             if !only_reads {
                 library.flush()?;
             }
@@ -69,7 +69,7 @@ fn watch(home: &Home, library: Library, stopped: &Receiver<()>, given_up: &Atomi
     while stopped.recv_timeout(LOOK_EVERY) == Err(RecvTimeoutError::Timeout) {
         if home.lock_is_asked_for() {
             given_up.store(true, SeqCst);
-            if library.abandon().is_ok() {
+            if library.disk.abandon().is_ok() {
                 return;
             }
         }

@@ -96,7 +96,7 @@ impl Session {
                 Route::Engine(client) => return Ok(client.call(request)?),
                 Route::Reading(store) => {
                     let reply = store.answer(stored)?;
-                    store.library.loaded_whole()?;
+                    store.library.disk.loaded_whole()?;
                     break reply;
                 }
                 Route::Writing(borrowed) => match borrowed.answer(stored.clone())? {

@@ -87,7 +87,8 @@ impl Discovery {
             .map(|channel| channel.entry.origin.clone())
             .collect();
         ticket.work(move || {
-            let likes = song.map_or_else(|| library.likes(), |sound| Likes::only(vec![sound]));
+            let likes =
+                song.map_or_else(|| library.sounds.likes(), |sound| Likes::only(vec![sound]));
             let mut view = Discovered {
                 by_song: song.is_some(),
                 likes: likes.liked.len(),

@@ -80,7 +80,7 @@ impl Library {
     pub fn likeness(&self, a: impl AsRef<Path>, b: impl AsRef<Path>) -> Result<f32, Error> {
         let sound = |file: &Path| files::sound_of(file).map_err(Error::input);
         let (a, b) = (sound(a.as_ref())?, sound(b.as_ref())?);
-        Ok(self.store().library.likeness(&a, &b))
+        Ok(self.store().library.sounds.likeness(&a, &b))
     }
 
     /// The songs and spots that match. The default filter gives them all.

@@ -46,11 +46,11 @@ impl SoundRow {
             span: None,
             kind,
             song,
-            title: song.and_then(|song| library.title(song)),
+            title: song.and_then(|song| library.songs.title(song)),
             vector: sound.map(|sound| sound.vector.to_vec()),
             traits: sound.map(|sound| sound.traits.map(|own| f32::from(own) / TRAIT_UNIT)),
-            cluster: sound.and_then(|sound| library.cluster_for(&sound)),
-            place: sound.map(|sound| library.place(&sound)),
+            cluster: sound.and_then(|sound| library.sounds.cluster_for(&sound)),
+            place: sound.map(|sound| library.sounds.place(&sound)),
         }
     }
 }
@@ -60,11 +60,11 @@ pub fn votes(library: &Library, path: &Path, voter: Voter) -> Result<Vec<VoteRow
     let mut rows = Vec::new();
     play(library, path, voter, |pipeline, _| {
         if let Some(vote) = pipeline.take_vote() {
-            let song = vote.as_ref().map(|vote| library.resolve(vote.song));
+            let song = vote.as_ref().map(|vote| library.songs.resolve(vote.song));
             rows.push(VoteRow {
                 time: pipeline.now().seconds(),
                 song,
-                title: song.and_then(|song| library.title(song)),
+                title: song.and_then(|song| library.songs.title(song)),
                 close: vote.is_some_and(|vote| vote.close),
             });
         }
@@ -109,14 +109,17 @@ pub fn whole_sound(library: &Library, subject: &Subject) -> Result<SoundRow, Fil
             Ok(SoundRow::new(library, Kind::Music, None, Some(sound)))
         }
         Subject::Song(id) => {
-            let row = library.song(*id).ok_or(LibraryError::NoSuchSong(*id))?;
+            let row = library
+                .songs
+                .get(*id)
+                .ok_or(LibraryError::NoSuchSong(*id))?;
             Ok(SoundRow {
                 cluster: row.cluster,
                 ..SoundRow::new(
                     library,
                     row.kind,
                     Some(row.song),
-                    library.sound_of(row.song),
+                    library.sounds.of(row.song),
                 )
             })
         }

@@ -5,6 +5,7 @@ use crate::analysis::frames::{FRAME_SECONDS, Framer, frames_in};
 use crate::analysis::likeness::{Listener, Moments, Sound};
 use crate::analysis::recognition::Excerpt;
 use crate::library::index::{self, Match};
+use crate::library::queries;
 use crate::library::{Library, LibraryError, copies_of};
 use crate::model::{Kind, Neighbour, SongId, SongRow};
 use crate::source::file::AudioFile;
@@ -48,7 +49,7 @@ pub fn identify(library: &Library, path: &Path) -> Result<Identified, FilesError
     let (song, found) = find(library, &excerpt, &[]).unzip();
     Ok(Identified {
         song,
-        title: song.and_then(|song| library.title(song)),
+        title: song.and_then(|song| library.songs.title(song)),
         score: found.as_ref().map(|found| found.score),
         offset: found.map(|found| (found.offset_seconds * 100.0).round() / 100.0),
         truncated: matches!(file.next_mono(), Ok(Some(_))),
@@ -57,12 +58,12 @@ pub fn identify(library: &Library, path: &Path) -> Result<Identified, FilesError
 
 /// The best match among the listed songs, `but` some.
 fn find(library: &Library, excerpt: &Excerpt, but: &[SongId]) -> Option<(SongId, Match)> {
-    let found = index::identify(excerpt, library, |recording| {
-        (library.songs_in(recording).iter()).all(|song| but.contains(song))
+    let found = index::identify(excerpt, &library.bus, |recording| {
+        (queries::songs_in(library, recording).iter()).all(|song| but.contains(song))
     })?;
     // A recording may hold several spots, so the excerpt's first seconds say which.
     let inside = frames_in(found.offset_seconds + 1.5);
-    let (song, frame) = library.song_at(found.recording, inside)?;
+    let (song, frame) = queries::song_at(library, found.recording, inside)?;
     let offset_seconds = found.offset_seconds + (frame - inside as i64) as f64 * FRAME_SECONDS;
     Some((
         song,
@@ -80,11 +81,14 @@ pub fn similar(library: &Library, subject: &Subject, limit: usize) -> Result<Sim
         Subject::Song(id) => {
             let SongRow {
                 song, kind, path, ..
-            } = library.song(*id).ok_or(LibraryError::NoSuchSong(*id))?;
+            } = library
+                .songs
+                .get(*id)
+                .ok_or(LibraryError::NoSuchSong(*id))?;
             if kind == Kind::Spot {
                 return Err(FilesError::Spot(*id));
             }
-            let sound = library.sound_of(song).ok_or(FilesError::NoSound(*id))?;
+            let sound = library.sounds.of(song).ok_or(FilesError::NoSound(*id))?;
             // A library of format 1 kept no matches, but the song's file may still show its copies.
             let found = path.and_then(|path| sound_and_copies(library, &path).ok());
             let mut same = found.map(|(_, same)| same).unwrap_or_default();
@@ -95,7 +99,9 @@ pub fn similar(library: &Library, subject: &Subject, limit: usize) -> Result<Sim
     };
     let copies = same.into_iter().flat_map(|song| copies_of(library, song));
     Ok(Similar {
-        matches: library.nearest(&sound, limit, &Vec::from_iter(copies)),
+        matches: library
+            .sounds
+            .nearest(&sound, limit, &Vec::from_iter(copies)),
     })
 }
 
@@ -103,7 +109,7 @@ pub fn similar(library: &Library, subject: &Subject, limit: usize) -> Result<Sim
 fn sound_and_copies(library: &Library, path: &Path) -> Result<(Sound, Vec<SongId>), FilesError> {
     let mut excerpt = Excerpt::default();
     let sound = listen(path, |samples, rate| excerpt.push(samples, rate))?;
-    let mut same = Vec::from_iter(library.with_sound(&sound));
+    let mut same = Vec::from_iter(library.sounds.song_with(&sound));
     while same.len() < MOST_COPIES
         && let Some((song, _)) = find(library, &excerpt, &same)
     {

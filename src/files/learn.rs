@@ -133,14 +133,14 @@ fn store(library: &Library, study: Study, path: &Path, options: LearnOptions) ->
         is_spot: options.spot,
         frames: study.frames,
         matches: matches_of(library, &study.probes),
-        twin: sound.and_then(|sound| library.with_sound(&sound)),
+        twin: sound.and_then(|sound| library.sounds.song_with(&sound)),
         profile: study.profile,
         codes,
     };
     let (song, known) = enter_file(library, facts);
     Learned {
         song,
-        title: library.title(song),
+        title: library.songs.title(song),
         known,
     }
 }

@@ -4,6 +4,9 @@ use super::{Airtime, FilesError, SegmentRow};
 use crate::analysis::frames::{FRAME_TICKS, Frame, seconds_of};
 use crate::channel::{ChannelEvent, Pipeline, PipelineOptions};
 use crate::identity::{Frames, Place};
+use crate::library::queries;
+use crate::library::recorded;
+use crate::library::scanned;
 use crate::library::{ChannelKey, Library};
 use crate::model::{Kind, Span, Ticks, Voter};
 use crate::source::Title;
@@ -59,9 +62,9 @@ impl<'a> Scanner<'a> {
         voter: Voter,
         airtime: &'a Airtime,
     ) -> Result<Self, FilesError> {
-        let channel = library.channel(&airtime.channel);
+        let channel = library.history.channel(&airtime.channel);
         let seconds = |time: Timestamp| time.duration_since(airtime.start).as_secs_f64();
-        let logged = library.logged_since(channel, airtime.start)?.into_iter();
+        let logged = recorded::logged_since(library, channel, airtime.start)?.into_iter();
         let logged = logged.map(|span| seconds(span.start)..seconds(span.end));
         let logged = logged
             .filter(|span| span.end > SLACK)
@@ -151,7 +154,7 @@ impl<'a> Scanner<'a> {
             return self.rows.append(&mut part.rows);
         };
         let frames = Frames::new(0, (self.now - part.start).0 / FRAME_TICKS.0);
-        for row in self.library.rows(Place { tape, frames }) {
+        for row in queries::rows(self.library, Place { tape, frames }) {
             let [start, end] = [row.frames.start, row.frames.end]
                 .map(|frame| part.start.seconds() + seconds_of(frame));
             let shared = |first: &&SegmentRow| {
@@ -189,7 +192,7 @@ impl<'a> Scanner<'a> {
         if let Some(((channel, start), (_, end))) =
             self.time_of(Ticks::ZERO).zip(self.time_of(self.now))
         {
-            library.fill_gaps(channel, start..end)?;
+            recorded::fill_gaps(library, channel, start..end)?;
         }
         if self.learns {
             files
@@ -197,11 +200,11 @@ impl<'a> Scanner<'a> {
                 .for_each(|&(path, start, length)| self.note_places(path, start, length));
         }
         for row in &mut self.rows {
-            if let Some(song) = row.song.and_then(|song| library.song(song)) {
+            if let Some(song) = row.song.and_then(|song| library.songs.get(song)) {
                 (row.kind, row.song, row.title) = (song.kind, Some(song.song), song.title);
             }
             for vote in &mut row.votes {
-                vote.song = vote.song.map(|song| library.resolve(song));
+                vote.song = vote.song.map(|song| library.songs.resolve(song));
             }
         }
         Ok(self.rows)
@@ -216,7 +219,7 @@ impl<'a> Scanner<'a> {
         for row in rows.take_while(|row| row.end < start + length + SLACK) {
             let [start, end] = [row.start, row.end].map(|at| (at - start).clamp(0.0, length));
             if let Some(song) = row.song {
-                self.library.note_scanned(song, path, Span { start, end });
+                scanned::note_scanned(self.library, song, path, Span { start, end });
             }
         }
     }

@@ -62,11 +62,7 @@ fn surplus_songs(catalogue: &Catalogue, max_songs: usize, spared: SongId) -> Vec
 pub(super) fn make_room(library: &Shared, newest: SongId) {
     let surplus = {
         let catalogue = library.catalogue.read();
-        surplus_songs(
-            &catalogue,
-            library.options.max_songs,
-            catalogue.resolve(newest),
-        )
+        surplus_songs(&catalogue, library.max_songs, catalogue.resolve(newest))
     };
     songs::remove(library, &surplus, true);
 }

@@ -7,7 +7,7 @@ use super::catalogue::Catalogue;
 use super::index::Index;
 use super::recordings::Recordings;
 use super::space::Space;
-use super::store::{Store, load};
+use super::store::{Database, load};
 use super::votes::Ballots;
 use crate::analysis::likeness::Sound;
 use crate::analysis::timbre::Timbre;
@@ -17,12 +17,15 @@ use std::sync::{Arc, LazyLock};
 
 pub(super) type Lazy<T> = LazyLock<RwLock<T>, Box<dyn FnOnce() -> RwLock<T> + Send>>;
 
-fn lazy<T>(store: &Arc<Store>, load: impl FnOnce(&Arc<Store>) -> T + Send + 'static) -> Lazy<T> {
+fn lazy<T>(
+    store: &Arc<Database>,
+    load: impl FnOnce(&Arc<Database>) -> T + Send + 'static,
+) -> Lazy<T> {
     let store = store.clone();
     LazyLock::new(Box::new(move || RwLock::new(load(&store))))
 }
 
-pub(super) fn index(store: &Arc<Store>) -> Lazy<Index> {
+pub(super) fn index(store: &Arc<Database>) -> Lazy<Index> {
     lazy(store, |store| {
         Index::load(|add| {
             store.load(|db| load::each_keys(db, add));
@@ -30,7 +33,7 @@ pub(super) fn index(store: &Arc<Store>) -> Lazy<Index> {
     })
 }
 
-pub(super) fn recordings(store: &Arc<Store>, last_id: u32) -> Lazy<Recordings> {
+pub(super) fn recordings(store: &Arc<Database>, last_id: u32) -> Lazy<Recordings> {
     lazy(store, move |store| {
         Recordings::new(store.load(load::recordings), last_id)
     })
@@ -50,7 +53,7 @@ impl Music {
     }
 }
 
-pub(super) fn ballots(store: &Arc<Store>, music: Arc<Music>) -> Lazy<Ballots> {
+pub(super) fn ballots(store: &Arc<Database>, music: Arc<Music>) -> Lazy<Ballots> {
     lazy(store, move |store| {
         let saved = store.clone();
         let mut ballots =
@@ -67,7 +70,7 @@ pub(super) fn ballots(store: &Arc<Store>, music: Arc<Music>) -> Lazy<Ballots> {
 }
 
 /// `layout` is what the space saved last.
-pub(super) fn space(store: &Arc<Store>, music: Arc<Music>, layout: Vec<u8>) -> Lazy<Space> {
+pub(super) fn space(store: &Arc<Database>, music: Arc<Music>, layout: Vec<u8>) -> Lazy<Space> {
     lazy(store, move |store| {
         let mut sounds = Vec::with_capacity(music.0.len());
         store.load(|db| {

@@ -111,7 +111,7 @@ impl<'a> Reports<'a> {
 
     fn each_line(&self, period: &Period, mut take: impl FnMut(Line)) -> Result<(), LibraryError> {
         let (store, now) = (&self.library.shared.store, self.now);
-        let is_watching = self.library.shared.log.lock().is_watching();
+        let is_watching = self.library.shared.history.log.lock().is_watching();
         let alive = if is_watching {
             now
         } else {

@@ -56,38 +56,36 @@ impl Scanned {
     }
 }
 
-impl Library {
-    /// Notes that these seconds of a file are a song, unless a fuller airing is known.
-    pub fn note_scanned(&self, song: SongId, path: &Path, span: Span) {
-        let usual = self.shared.catalogue.read().seconds(song);
-        let known = self.scanned(song).map_or(0.0, |known| known.span.seconds());
-        if span.seconds() > known.max(usual - MOST_MISSING_SECONDS)
-            && let Some(stamp) = stamp_of(path)
-        {
-            let path = path.to_owned();
-            let scanned = Scanned { path, span, stamp };
-            self.shared.store.waiting().scanned.insert(song, scanned);
-        }
+/// Notes that these seconds of a file are a song, unless a fuller airing is known.
+pub fn note_scanned(library: &Library, song: SongId, path: &Path, span: Span) {
+    let usual = library.catalogue.read().seconds(song);
+    let known = scanned(library, song).map_or(0.0, |known| known.span.seconds());
+    if span.seconds() > known.max(usual - MOST_MISSING_SECONDS)
+        && let Some(stamp) = stamp_of(path)
+    {
+        let path = path.to_owned();
+        let scanned = Scanned { path, span, stamp };
+        library.store.waiting().scanned.insert(song, scanned);
     }
+}
 
-    /// A path that opens as this song alone: the file that it was learned from, or else its place
-    /// in a scanned recording. Nothing if those are gone or have changed.
-    pub fn file_of(&self, song: SongId) -> Option<PathBuf> {
-        let row = self.song(song)?;
-        if let Some(learned) = row.path.filter(|path| file::exists(path)) {
-            return Some(learned);
-        }
-        let ids = row.aliases.into_iter().chain([row.song]);
-        let places = ids.filter_map(|id| self.scanned(id));
-        let fullest = places.max_by(|a, b| a.span.seconds().total_cmp(&b.span.seconds()))?;
-        Some(file::part_of(&fullest.path, fullest.span))
+/// A path that opens as this song alone: the file that it was learned from, or else its place
+/// in a scanned recording. Nothing if those are gone or have changed.
+pub fn file_of(library: &Library, song: SongId) -> Option<PathBuf> {
+    let row = library.songs.get(song)?;
+    if let Some(learned) = row.path.filter(|path| file::exists(path)) {
+        return Some(learned);
     }
+    let ids = row.aliases.into_iter().chain([row.song]);
+    let places = ids.filter_map(|id| scanned(library, id));
+    let fullest = places.max_by(|a, b| a.span.seconds().total_cmp(&b.span.seconds()))?;
+    Some(file::part_of(&fullest.path, fullest.span))
+}
 
-    /// What was noted under this very id, if the file is still the same.
-    fn scanned(&self, song: SongId) -> Option<Scanned> {
-        let store = &self.shared.store;
-        let waiting = store.waiting().scanned.get(&song).cloned();
-        let noted = waiting.or_else(|| store.ask(|db| Scanned::read(db, song)).ok()?);
-        noted.filter(|noted| stamp_of(&noted.path) == Some(noted.stamp))
-    }
+/// What was noted under this very id, if the file is still the same.
+fn scanned(library: &Library, song: SongId) -> Option<Scanned> {
+    let store = &library.store;
+    let waiting = store.waiting().scanned.get(&song).cloned();
+    let noted = waiting.or_else(|| store.ask(|db| Scanned::read(db, song)).ok()?);
+    noted.filter(|noted| stamp_of(&noted.path) == Some(noted.stamp))
 }

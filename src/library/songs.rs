@@ -28,15 +28,15 @@ pub(super) fn regroup<T>(library: &Shared, ids: &[SongId], change: impl FnOnce(&
             (catalogue.resolve(id), catalogue.kind(id))
         };
         if root != id {
-            library.space.write().remove(id);
+            library.sounds.space.write().remove(id);
         }
         roots.insert(root);
         if let Some(kind) = kind.filter(|_| kind != old_kind) {
             library.store.waiting().set_kind(id, kind);
             let profile = library.store.profile(id).filter(|_| kind == Kind::Music);
             match profile.and_then(|profile| Timbre::from_bytes(&profile.timbre)) {
-                Some(timbre) => library.ballots.write().set(id, &timbre),
-                None => library.ballots.write().remove(id),
+                Some(timbre) => library.voting.ballots.write().set(id, &timbre),
+                None => library.voting.ballots.write().remove(id),
             }
         }
     }
@@ -176,8 +176,8 @@ pub(super) fn set_profile(library: &Shared, id: SongId, profile: Option<(Place, 
         catalogue.kind(id) == Some(Kind::Music)
     };
     match profile.as_ref().filter(|_| is_music) {
-        Some((_, profile)) => library.ballots.write().set(id, &profile.timbre),
-        None => library.ballots.write().remove(id),
+        Some((_, profile)) => library.voting.ballots.write().set(id, &profile.timbre),
+        None => library.voting.ballots.write().remove(id),
     }
     let stored = profile.map(|(_, profile)| StoredProfile {
         sound: profile.sound.map(|sound| sound.to_bytes()),
@@ -191,9 +191,9 @@ pub(super) fn set_profile(library: &Shared, id: SongId, profile: Option<(Place, 
         .insert(id, stored.map(Arc::new));
     refresh_sound(library, id);
     // A song that was rated or heard while it was new had no sound to lean on until now.
-    let was_listened_to = library.listened.lock().contains(&id);
+    let was_listened_to = library.sounds.listened.lock().contains(&id);
     if was_listened_to || library.catalogue.read().rating(id).is_some() {
-        library.refresh_taste();
+        library.sounds.refresh_taste();
     }
 }
 
@@ -209,7 +209,7 @@ fn refresh_sound(library: &Shared, id: SongId) {
     };
     let profile = principal.and_then(|id| library.store.profile(id));
     let sound = profile.and_then(|profile| Sound::from_bytes(profile.sound.as_deref()?));
-    let mut space = library.space.write();
+    let mut space = library.sounds.space.write();
     match sound {
         Some(sound) if space.sound_of(root) == Some(sound) => {}
         Some(sound) => space.insert(root, sound),
@@ -235,7 +235,7 @@ pub(super) fn discard(library: &Shared, id: SongId) {
         return remove(library, &[id], false);
     }
     if !has_profile {
-        library.ballots.write().remove(id);
+        library.voting.ballots.write().remove(id);
     }
     let has_home = |song: &super::song::Song| song.home.is_some() && song.path.is_none();
     if library.catalogue.read().get(id).is_some_and(has_home) {
@@ -257,14 +257,14 @@ pub(super) fn remove(library: &Shared, ids: &[SongId], with_audio: bool) {
         .flat_map(|&id| library.catalogue.write().remove(id));
     let gone: BTreeSet<SongId> = families.collect();
     for &id in &gone {
-        library.ballots.write().remove(id);
-        library.space.write().remove(id);
+        library.voting.ballots.write().remove(id);
+        library.sounds.space.write().remove(id);
         if had_audio {
             library.store.waiting().unsaved.profiles.insert(id, None);
         }
     }
     if had_audio {
-        let unused = library.recordings.write().release(&gone, with_audio);
-        library.drop_codes(&unused);
+        let unused = library.audio.recordings.write().release(&gone, with_audio);
+        library.audio.drop_codes(&unused);
     }
 }

@@ -96,22 +96,20 @@ pub(super) fn learn(library: &Shared, channel: ChannelKey, airing: &Airing) {
     }
 }
 
-impl Library {
-    /// Takes the user's word on how a station writes its titles, and names its songs by it.
-    pub fn set_title_format(&self, channel: ChannelKey, format: Option<&TitleFormat>) {
-        let mut channels = self.shared.channels.write();
-        if channels
-            .get(channel)
-            .is_none_or(|own| own.habits.format() == format)
-        {
-            return;
-        }
-        if let Some(own) = channels.edit(channel) {
-            own.habits.set_station(&own.name, format.cloned());
-        }
-        drop(channels);
-        elect_again(&self.shared, channel, usize::MAX);
+/// Takes the user's word on how a station writes its titles, and names its songs by it.
+pub fn set_title_format(library: &Library, channel: ChannelKey, format: Option<&TitleFormat>) {
+    let mut channels = library.channels.write();
+    if channels
+        .get(channel)
+        .is_none_or(|own| own.habits.format() == format)
+    {
+        return;
     }
+    if let Some(own) = channels.edit(channel) {
+        own.habits.set_station(&own.name, format.cloned());
+    }
+    drop(channels);
+    elect_again(library, channel, usize::MAX);
 }
 
 /// Shows each station that has named this song what the others call it, which finds out one that

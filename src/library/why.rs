@@ -3,19 +3,23 @@
 use super::song::{Announced, TitleSource};
 use super::{Library, LibraryError};
 use crate::analysis::frames::seconds_of;
+use crate::library::queries;
 use crate::model::{Announcements, HistoryFilter, Kind, Merge, SongId, Why};
 
 /// `history --song` lists them all.
 const LATEST_AIRINGS: usize = 20;
 
 pub fn why(library: &Library, id: SongId) -> Result<Why, LibraryError> {
-    let row = library.song(id).ok_or(LibraryError::NoSuchSong(id))?;
-    let airings = library.plays(&HistoryFilter {
-        song: Some(row.song),
-        newest_first: true,
-        limit: Some(LATEST_AIRINGS),
-        ..HistoryFilter::default()
-    })?;
+    let row = library.songs.get(id).ok_or(LibraryError::NoSuchSong(id))?;
+    let airings = queries::plays(
+        library,
+        &HistoryFilter {
+            song: Some(row.song),
+            newest_first: true,
+            limit: Some(LATEST_AIRINGS),
+            ..HistoryFilter::default()
+        },
+    )?;
     let (members, source) = {
         let catalogue = library.shared.catalogue.read();
         let members = catalogue.family(id).map(|(id, song)| (id, song.clone()));

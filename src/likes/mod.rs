@@ -8,6 +8,7 @@ mod playlist;
 pub use playlist::{Folder, m3u};
 
 use crate::files::{self, FilesError, LearnOptions, Subject};
+use crate::library::queries;
 use crate::library::{Library, LibraryError};
 use crate::model::{HistoryFilter, Kind, Rating, SongId};
 use serde::{Deserialize, Serialize};
@@ -54,7 +55,10 @@ pub fn rate(
     });
     let row = |song: Result<SongId, FilesError>| {
         let song = song?;
-        let row = library.song(song).ok_or(LibraryError::NoSuchSong(song))?;
+        let row = library
+            .songs
+            .get(song)
+            .ok_or(LibraryError::NoSuchSong(song))?;
         Ok(Rated {
             song: row.song,
             title: row.title,
@@ -62,7 +66,9 @@ pub fn rate(
         })
     };
     let rated: Vec<_> = rated.map(row).collect();
-    library.rate_all(rated.iter().flatten().map(|rated| rated.song), rating);
+    library
+        .songs
+        .rate_all(rated.iter().flatten().map(|rated| rated.song), rating);
     rated
 }
 
@@ -80,19 +86,25 @@ pub fn channel_fits(
 }
 
 fn channel_fit(library: &Library, name: String) -> Result<ChannelFit, LibraryError> {
-    let plays = library.plays(&HistoryFilter {
-        channels: vec![name.clone()],
-        kind: Some(Kind::Music),
-        newest_first: true,
-        limit: Some(SONGS_OF_A_CHANNEL),
-        ..HistoryFilter::default()
-    })?;
+    let plays = queries::plays(
+        library,
+        &HistoryFilter {
+            channels: vec![name.clone()],
+            kind: Some(Kind::Music),
+            newest_first: true,
+            limit: Some(SONGS_OF_A_CHANNEL),
+            ..HistoryFilter::default()
+        },
+    )?;
     let (mut sum, mut songs, mut liked) = (0.0, 0, 0);
-    for song in plays.iter().filter_map(|play| library.song(play.song?)) {
+    for song in plays
+        .iter()
+        .filter_map(|play| library.songs.get(play.song?))
+    {
         let fit = match song.rating {
             Some(Rating::Liked) => Some(1.0),
             Some(Rating::Disliked) => Some(0.0),
-            None => (library.sound_of(song.song)).and_then(|sound| library.fit(&sound)),
+            None => (library.sounds.of(song.song)).and_then(|sound| library.sounds.fit(&sound)),
         };
         if let Some(fit) = fit {
             (sum, songs) = (sum + fit, songs + 1);

@@ -2,6 +2,7 @@
 
 use crate::studio::{Channel, RATE, part, play_together, silence, song, songs};
 use tunewatch::library::Library;
+use tunewatch::library::queries;
 use tunewatch::model::{HistoryFilter, Kind, PlayRow, SongId};
 use tunewatch::synth;
 
@@ -14,7 +15,7 @@ pub fn history(library: &Library, channel: &str) -> Vec<PlayRow> {
         channels: vec![channel.into()],
         ..HistoryFilter::default()
     };
-    library.history(&filter).unwrap().rows
+    queries::history(library, &filter).unwrap().rows
 }
 
 pub fn plays(library: &Library, channel: &str) -> Vec<PlayRow> {
@@ -30,7 +31,7 @@ pub fn air(library: &Library, audio: &[f32]) -> Vec<SongId> {
     segments
         .iter()
         .filter_map(|segment| segment.song)
-        .map(|song| library.resolve(song))
+        .map(|song| library.songs.resolve(song))
         .collect()
 }
 
@@ -75,8 +76,8 @@ fn a_replay_is_named_within_seconds_and_gets_the_votes() {
         "{votes:?}"
     );
     channel.finish();
-    assert_eq!(library.song(first[0]).unwrap().plays, 2);
-    assert_eq!(library.song_count(), 2);
+    assert_eq!(library.songs.get(first[0]).unwrap().plays, 2);
+    assert_eq!(library.songs.count(), 2);
 }
 
 #[test]
@@ -183,7 +184,7 @@ fn a_whole_airing_joins_two_fragments() {
     let head = air(&library, part(&audio, 0.0, 50.0))[0];
     air(&library, part(&audio, 90.0, 140.0));
     assert_eq!(air(&library, &audio), [head]);
-    assert_eq!(library.song_count(), 1);
+    assert_eq!(library.songs.count(), 1);
 }
 
 #[test]
@@ -251,7 +252,10 @@ fn nothing_of_the_sound_cards_talk_is_stored() {
     air(&library, &[song(20, 100.0), call, song(21, 100.0)].concat());
     assert_eq!(songs(&library, Kind::Spot), []);
     let folder = tempfile::tempdir().unwrap();
-    library.backup(&folder.path().join("copy")).unwrap();
+    library
+        .draft(&folder.path().join("copy"))
+        .and_then(tunewatch::library::Draft::keep_as_new)
+        .unwrap();
     let copy = rusqlite::Connection::open(folder.path().join("copy")).unwrap();
     let sql = "SELECT count(*) FROM recordings JOIN pages USING (tape) WHERE json LIKE '%\"gap\"%'";
     assert_eq!(copy.query_row(sql, [], |row| row.get(0)), Ok(0));
@@ -269,7 +273,7 @@ fn a_burst_after_a_pause_neither_overlaps_the_history_nor_counts_as_another_play
     let rows = plays(&library, "paused");
     let apart = rows[1].start.duration_since(rows[0].start).as_secs_f64();
     assert!(apart >= rows[0].seconds - 0.1, "{rows:?}");
-    let detail = library.song_detail(rows[1].song.unwrap()).unwrap();
+    let detail = queries::song_detail(&library, rows[1].song.unwrap()).unwrap();
     assert_eq!((detail.row.plays, detail.channels[0].plays), (1, 1));
 }
 
@@ -307,12 +311,14 @@ fn songs_take_their_titles_and_past_plays_take_them_too() {
         .play(&second)
         .finish();
     assert_eq!(past().title.unwrap(), "My name");
-    let found = library
-        .history(&HistoryFilter {
+    let found = queries::history(
+        &library,
+        &HistoryFilter {
             text: "MIX name".into(),
             ..HistoryFilter::default()
-        })
-        .unwrap();
+        },
+    )
+    .unwrap();
     assert_eq!((found.total, found.rows.len()), (1, 1));
 }
 
@@ -337,7 +343,7 @@ fn talk_is_no_song_and_a_piece_that_comes_back_alone_is_a_spot() {
         [Kind::Music, Kind::Talk, Kind::Music],
         "a rerun makes no spot"
     );
-    assert_eq!(library.song_count(), 2);
+    assert_eq!(library.songs.count(), 2);
     for seed in [22, 24] {
         assert_eq!(
             kinds(&programme(seed)),
@@ -362,7 +368,10 @@ fn hearing_our_own_playback_is_no_play_and_teaches_nothing() {
     assert_eq!(card.play(&song(30, 40.0)).song(), Some(known));
     card.play(&silence(10.0)).play(&song(31, 40.0)).finish();
     assert_eq!(
-        (library.song_count(), library.song(known).unwrap().plays),
+        (
+            library.songs.count(),
+            library.songs.get(known).unwrap().plays
+        ),
         (1, 1)
     );
     assert!(plays(&library, "card").is_empty());

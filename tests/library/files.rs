@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use tempfile::TempDir;
 use tunewatch::files::{self, FilesError, Subject};
 use tunewatch::library::Library;
+use tunewatch::library::queries;
 use tunewatch::model::{HistoryFilter, Kind, SongId, Voter};
 use tunewatch::synth;
 
@@ -120,7 +121,7 @@ fn scanning_twice_adds_nothing_and_writes_no_history() {
         );
         rows.into_iter().map(|row| (row.kind, row.song)).collect()
     };
-    assert!(scan(false).iter().all(|(_, song)| song.is_none()) && library.song_count() == 0);
+    assert!(scan(false).iter().all(|(_, song)| song.is_none()) && library.songs.count() == 0);
     let first = scan(true);
     assert_eq!(
         first.iter().map(|(kind, _)| *kind).collect::<Vec<_>>(),
@@ -131,9 +132,14 @@ fn scanning_twice_adds_nothing_and_writes_no_history() {
         songs(&library, Kind::Music)
             .iter()
             .all(|song| song.hook.is_some())
-            && library.song_count() == 3
+            && library.songs.count() == 3
     );
-    assert_eq!(library.history(&HistoryFilter::default()).unwrap().total, 0);
+    assert_eq!(
+        queries::history(&library, &HistoryFilter::default())
+            .unwrap()
+            .total,
+        0
+    );
 }
 
 #[test]
@@ -160,9 +166,9 @@ fn scanning_again_makes_no_spot_of_talk_and_no_one_song_of_two() {
         let rows = files.into_iter().flat_map(Result::unwrap);
         rows.map(|row| (row.kind, row.song)).collect()
     };
-    let (first, entries) = (scan(), library.song_count());
+    let (first, entries) = (scan(), library.songs.count());
     assert_eq!(entries, 5, "{first:?}");
-    assert_eq!((scan(), library.song_count()), (first, entries));
+    assert_eq!((scan(), library.songs.count()), (first, entries));
 }
 
 #[test]
@@ -187,7 +193,7 @@ fn a_file_names_and_completes_what_the_air_gave() {
         learn(&library, &[folder.wav("Band - Song", &audio)]),
         [heard]
     );
-    let row = library.song(heard).unwrap();
+    let row = library.songs.get(heard).unwrap();
     assert!(row.title.unwrap() == "Band - Song" && row.seconds > 89.0 && row.path.is_some());
 }
 

@@ -47,7 +47,7 @@ impl Radio {
 }
 
 fn songs(library: &Library) -> Vec<SongRow> {
-    library.songs(&SongFilter::default()).rows
+    library.songs.list(&SongFilter::default()).rows
 }
 
 /// The history and the songs, as users see them. The ids that resolve to a song may grow.
@@ -96,7 +96,7 @@ fn logged(library: &Library, logs: &Logs) -> Vec<(Item, Kind, Option<SongId>)> {
             reached = start + row.seconds;
             if let Some(song) = row.song {
                 assert_eq!(
-                    library.song(song).map(|song| song.kind),
+                    library.songs.get(song).map(|song| song.kind),
                     Some(row.kind),
                     "{row:?}"
                 );
@@ -202,15 +202,15 @@ fn the_air_never_overrules_a_correction_and_it_can_be_undone_after_a_restart() {
     correct.mark(spots[0], Kind::Music).unwrap();
     correct.mark(music[3], Kind::Spot).unwrap();
     correct.merge(music[1], music[2]).unwrap();
-    let plays = |song| library.song(song).unwrap().plays;
+    let plays = |song| library.songs.get(song).unwrap().plays;
     let before = plays(parts[1]);
     radio.play(300);
     let logs = radio.finish();
     logged(&library, &logs);
     assert!(plays(parts[1]) > before && plays(parts[0]) == plays(parts[1]));
-    let kinds = [spots[0], music[3]].map(|song| library.song(song).unwrap().kind);
+    let kinds = [spots[0], music[3]].map(|song| library.songs.get(song).unwrap().kind);
     assert_eq!(
-        (kinds, library.resolve(music[2])),
+        (kinds, library.songs.resolve(music[2])),
         ([Kind::Music, Kind::Spot], music[1])
     );
 

@@ -4,6 +4,7 @@ use crate::files::{Folder, learn};
 use crate::studio::{RATE, silence, song};
 use tunewatch::files::{self, Subject};
 use tunewatch::library::Library;
+use tunewatch::library::scanned;
 use tunewatch::model::{Kind, Voter};
 use tunewatch::source::file::AudioFile;
 use tunewatch::synth;
@@ -19,7 +20,7 @@ fn a_scanned_song_opens_from_its_place_until_the_file_changes() {
     library.flush().unwrap();
     let id = rows.iter().find_map(|row| row.song).unwrap();
 
-    let place = library.file_of(id).unwrap();
+    let place = scanned::file_of(&library, id).unwrap();
     let seconds = AudioFile::open(&place).unwrap().into_seconds().unwrap();
     assert!((seconds - 70.0).abs() < 3.0, "{seconds}");
     let found = files::identify(&library, &place).unwrap();
@@ -30,7 +31,7 @@ fn a_scanned_song_opens_from_its_place_until_the_file_changes() {
     assert!(found.truncated);
 
     folder.wav("monday", &silence(95.0));
-    assert_eq!(library.file_of(id), None);
+    assert_eq!(scanned::file_of(&library, id), None);
 }
 
 #[test]

@@ -85,7 +85,7 @@ fn a_replay_heals_a_cut_until_each_side_has_come_back_without_the_other() {
     );
     air(&library, &between(32, &[&long, &short]));
     assert_eq!(tally(&library, "first").1[1], 210.0);
-    assert_eq!(library.resolve(ids[2]), ids[1]);
+    assert_eq!(library.songs.resolve(ids[2]), ids[1]);
     air(&library, &between(34, &[&long]));
     air(&library, &between(36, &[&short]));
     let again = plays(&library, "first")
@@ -93,7 +93,7 @@ fn a_replay_heals_a_cut_until_each_side_has_come_back_without_the_other() {
         .filter_map(|row| row.song);
     assert_eq!(Vec::from_iter(again), ids);
     assert_eq!(
-        [1, 2].map(|place| library.song(ids[place]).unwrap().plays),
+        [1, 2].map(|place| library.songs.get(ids[place]).unwrap().plays),
         [3, 3]
     );
 }
@@ -138,7 +138,7 @@ fn a_file_that_is_learned_while_it_is_on_the_air_is_that_song() {
     let learned = learn(&library, &[folder.wav("Band - Song", &audio)]);
     channel.finish();
     assert_eq!(plays(&library, "one")[0].song, Some(learned[0]));
-    assert_eq!(library.song_count(), 2);
+    assert_eq!(library.songs.count(), 2);
 }
 
 #[test]
@@ -185,5 +185,5 @@ fn three_scans_of_one_file_at_once_learn_its_songs_once() {
             scope.spawn(|| files::scan(&library, &paths, Voter::Adaptive, true));
         }
     });
-    assert_eq!(library.song_count(), 2);
+    assert_eq!(library.songs.count(), 2);
 }

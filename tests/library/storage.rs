@@ -5,6 +5,7 @@ use crate::studio::{Channel, part, song};
 use std::fs;
 use std::path::Path;
 use tunewatch::files;
+use tunewatch::library::queries;
 use tunewatch::library::{Library, LibraryError, LibraryOptions};
 use tunewatch::model::{HistoryFilter, Kind, Rating, SongFilter, SongId};
 
@@ -14,7 +15,8 @@ fn open(path: &Path) -> Result<Library, LibraryError> {
 
 fn ids(library: &Library) -> Vec<u32> {
     library
-        .songs(&SongFilter::default())
+        .songs
+        .list(&SongFilter::default())
         .rows
         .iter()
         .map(|row| row.song.0)
@@ -40,15 +42,21 @@ fn what_was_learned_is_there_after_a_restart_and_in_a_backup() {
             folder.wav("three", &song(3, 20.0)),
         ],
     );
-    library.rate(SongId(1), Some(Rating::Liked)).unwrap();
+    library.songs.rate(SongId(1), Some(Rating::Liked)).unwrap();
     library.correct().forget(SongId(3)).unwrap();
-    library.backup(&copy).unwrap();
+    library
+        .draft(&copy)
+        .and_then(tunewatch::library::Draft::keep_as_new)
+        .unwrap();
     assert!(matches!(
-        library.backup(&copy),
+        library
+            .draft(&copy)
+            .and_then(tunewatch::library::Draft::keep_as_new),
         Err(LibraryError::Exists(_))
     ));
     let error = library
-        .backup(&folder.0.path().join("no/copy"))
+        .draft(&folder.0.path().join("no/copy"))
+        .and_then(tunewatch::library::Draft::keep_as_new)
         .unwrap_err()
         .to_string();
     assert!(
@@ -56,7 +64,7 @@ fn what_was_learned_is_there_after_a_restart_and_in_a_backup() {
         "{error}"
     );
     let titles = |library: &Library| -> Vec<_> {
-        let rows = library.songs(&SongFilter::default()).rows.into_iter();
+        let rows = library.songs.list(&SongFilter::default()).rows.into_iter();
         rows.map(|row| {
             (
                 row.song,
@@ -98,10 +106,15 @@ fn a_crash_leaves_the_play_with_its_title_and_then_a_gap() {
     );
     let mut channel = Channel::new(&library, "one");
     channel.announce("Band - Song").play(&song(5, 25.0));
-    library.backup(&crashed).unwrap();
+    library
+        .draft(&crashed)
+        .and_then(tunewatch::library::Draft::keep_as_new)
+        .unwrap();
 
     let library = open(&crashed).unwrap();
-    let rows = library.history(&HistoryFilter::default()).unwrap().rows;
+    let rows = queries::history(&library, &HistoryFilter::default())
+        .unwrap()
+        .rows;
     let seen: Vec<_> = rows
         .iter()
         .map(|row| (row.kind, row.title.as_deref()))
@@ -117,7 +130,7 @@ fn the_cap_forgets_the_oldest_song_heard_once_and_nothing_of_the_users() {
     let folder = Folder::new();
     let library = Library::open(
         &folder.0.path().join("library"),
-        LibraryOptions { max_songs: 7 },
+        LibraryOptions { max_songs: Some(7) },
     )
     .unwrap();
     let air = |seed| {
@@ -131,16 +144,21 @@ fn the_cap_forgets_the_oldest_song_heard_once_and_nothing_of_the_users() {
         air(seed);
     }
     library.correct().rename(SongId(2), "Mine").unwrap();
-    library.rate(SongId(3), Some(Rating::Disliked)).unwrap();
-    library.protect(SongId(4));
+    library
+        .songs
+        .rate(SongId(3), Some(Rating::Disliked))
+        .unwrap();
+    library.songs.protect(SongId(4));
     air(8);
     assert_eq!(ids(&library), [1, 2, 3, 4, 5, 7, 8]);
-    let forgotten = library
-        .history(&HistoryFilter {
+    let forgotten = queries::history(
+        &library,
+        &HistoryFilter {
             text: "band 6".into(),
             ..HistoryFilter::default()
-        })
-        .unwrap();
+        },
+    )
+    .unwrap();
     assert_eq!(forgotten.rows[0].title.as_deref(), Some("Band - 6"));
 }
 
@@ -177,7 +195,7 @@ fn a_library_of_format_1_opens_whole() {
     fs::write(&path, include_bytes!("fixtures/format-1.sqlite")).unwrap();
     let library = open(&path).unwrap();
 
-    let songs = library.songs(&SongFilter::default()).rows;
+    let songs = library.songs.list(&SongFilter::default()).rows;
     let seen: Vec<_> = songs
         .iter()
         .map(|row| {
@@ -205,13 +223,15 @@ fn a_library_of_format_1_opens_whole() {
             && songs[2].path.is_some()
     );
 
-    let history = library.history(&HistoryFilter::default()).unwrap().rows;
+    let history = queries::history(&library, &HistoryFilter::default())
+        .unwrap()
+        .rows;
     let announced: Vec<_> = history
         .iter()
         .filter_map(|row| row.announced.as_deref())
         .collect();
     assert_eq!(announced, ["Кино - Звезда", "B - Two"]);
-    assert_eq!(library.events_since(None).unwrap().len(), 1);
+    assert_eq!(library.alerts.since(None).unwrap().len(), 1);
 
     // The codes, the timbre and the sound must still mean what they meant.
     let clip = folder.wav("clip", part(&song(2, 40.0), 10.0, 30.0));
@@ -219,7 +239,9 @@ fn a_library_of_format_1_opens_whole() {
         files::identify(&library, &clip).unwrap().song,
         Some(SongId(2))
     );
-    let nearest = library.nearest(&files::sound_of(&clip).unwrap(), 1, &[]);
+    let nearest = library
+        .sounds
+        .nearest(&files::sound_of(&clip).unwrap(), 1, &[]);
     assert_eq!(nearest[0].song, SongId(2));
     let votes = files::votes(&library, &clip, Default::default()).unwrap();
     assert!(!votes.is_empty() && votes.iter().all(|vote| vote.song == Some(SongId(2))));
@@ -232,7 +254,7 @@ fn a_library_of_format_1_opens_whole() {
 #[test]
 fn a_library_full_of_files_still_learns_from_the_air() {
     let folder = Folder::new();
-    let options = LibraryOptions { max_songs: 5 };
+    let options = LibraryOptions { max_songs: Some(5) };
     let library = Library::open(&folder.0.path().join("library"), options).unwrap();
     let files: Vec<_> = (1..=5)
         .map(|seed| folder.wav(&seed.to_string(), &song(seed, 12.0)))
@@ -251,12 +273,18 @@ fn a_channel_that_takes_a_removed_ones_name_keeps_its_own_history() {
     let library = Library::temporary().unwrap();
     let at = |second| jiff::Timestamp::from_second(second).unwrap();
     for (name, second) in [("new", 0), ("old", 10)] {
-        library.begin_gap(library.channel(name), at(second));
+        library
+            .history
+            .begin_gap(library.history.channel(name), at(second));
     }
     library.flush().unwrap();
-    library.rename_channel("old", "New");
-    library.begin_gap(library.channel("old"), at(20));
-    let rows = library.history(&HistoryFilter::default()).unwrap().rows;
+    library.history.rename_channel("old", "New");
+    library
+        .history
+        .begin_gap(library.history.channel("old"), at(20));
+    let rows = queries::history(&library, &HistoryFilter::default())
+        .unwrap()
+        .rows;
     assert_eq!(
         Vec::from_iter(rows.iter().map(|row| row.channel.as_str())),
         ["New (removed)", "New", "old"]
@@ -267,17 +295,23 @@ fn a_channel_that_takes_a_removed_ones_name_keeps_its_own_history() {
 fn the_gap_of_a_removed_channel_ends() {
     let library = Library::temporary().unwrap();
     let hour_ago = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(1);
-    library.begin_gap(library.channel("kept"), hour_ago);
-    library.begin_gap(library.channel("removed"), hour_ago);
-    library.end_gaps_but(&["kept"].into());
+    library
+        .history
+        .begin_gap(library.history.channel("kept"), hour_ago);
+    library
+        .history
+        .begin_gap(library.history.channel("removed"), hour_ago);
+    library.history.end_gaps_but(&["kept"].into());
     let since = Some(jiff::Timestamp::now());
-    let rows = library
-        .history(&HistoryFilter {
+    let rows = queries::history(
+        &library,
+        &HistoryFilter {
             since,
             ..HistoryFilter::default()
-        })
-        .unwrap()
-        .rows;
+        },
+    )
+    .unwrap()
+    .rows;
     assert_eq!(
         rows.iter()
             .map(|row| row.channel.as_str())

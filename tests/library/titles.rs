@@ -23,11 +23,11 @@ fn air(
     (kind, seconds): (Kind, f64),
     texts: &[(f64, String)],
 ) {
-    let channel = Some(library.channel(channel));
+    let channel = Some(library.history.channel(channel));
     let announcement = |(at, text): &(f64, String)| Announcement {
         frame: frames_in(*at),
         text: text.clone(),
-        says: match library.read_title(channel, text) {
+        says: match library.history.read_title(channel, text) {
             Reading::Song(_) => Says::Song,
             Reading::Advert => Says::Advert,
             Reading::Nothing => Says::Other,
@@ -117,8 +117,9 @@ fn two_other_stations_turn_round_all_the_names_of_one_that_sends_the_title_first
 fn a_format_renames_the_songs_that_a_station_has_played() {
     let library = Library::temporary().unwrap();
     air_songs(&library, "odd", &SONGS, &[(0.0, "%t - %a")]);
-    library.set_title_format(
-        library.channel("odd"),
+    tunewatch::library::set_title_format(
+        &library,
+        library.history.channel("odd"),
         Some(&"{title} - {artist}".parse().unwrap()),
     );
     assert_eq!(titles(&library, "odd"), SONGS);

@@ -73,7 +73,7 @@ impl Station {
     pub fn new(library: &Library, name: &str, start: Timestamp) -> Self {
         let options = TapeOptions {
             learns: true,
-            channel: Some(library.channel(name)),
+            channel: Some(library.history.channel(name)),
             follows: None,
         };
         Self {

@@ -25,7 +25,7 @@ pub fn silence(seconds: f64) -> Vec<f32> {
 }
 
 pub fn songs(library: &Library, kind: Kind) -> Vec<SongRow> {
-    let rows = library.songs(&SongFilter::default()).rows;
+    let rows = library.songs.list(&SongFilter::default()).rows;
     rows.into_iter().filter(|row| row.kind == kind).collect()
 }
 

@@ -155,15 +155,15 @@ fn as_csv(rows: &[PlayRow], with_heading: bool) -> Result<Vec<u8>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::library::Library;
+    use crate::library::{Library, queries};
     use jiff::Timestamp;
 
     #[test]
     fn pages_neither_repeat_nor_skip_plays_that_start_together() {
         let library = Library::temporary().unwrap();
         for (number, second) in [1, 2, 2, 2, 2, 2, 3, 4, 4].into_iter().enumerate() {
-            library.begin_gap(
-                library.channel(&number.to_string()),
+            library.history.begin_gap(
+                library.history.channel(&number.to_string()),
                 Timestamp::from_second(second).unwrap(),
             );
         }
@@ -173,7 +173,7 @@ mod tests {
         };
         let mut channels = String::new();
         for _ in 0..5 {
-            let rows = library.plays(&filter).unwrap();
+            let rows = queries::plays(&library, &filter).unwrap();
             channels.extend(rows.iter().map(|row| row.channel.as_str()));
             turn_page(&mut filter, &rows);
         }

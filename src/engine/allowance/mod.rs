@@ -191,8 +191,10 @@ impl Allowance {
         let unknown = Record::default();
         let record = self.records.get(&channel.id).unwrap_or(&unknown);
         let merit = |sound: &Sound| {
-            let likeness = demand.sound.map(|like| self.library.likeness(&like, sound));
-            likeness.unwrap_or(0.5) + self.library.lean(sound)
+            let likeness = demand
+                .sound
+                .map(|like| self.library.sounds.likeness(&like, sound));
+            likeness.unwrap_or(0.5) + self.library.sounds.lean(sound)
         };
         let need = if demand.played.contains(&Some(channel.id)) {
             Need::Played

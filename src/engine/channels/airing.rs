@@ -128,11 +128,12 @@ impl Subject {
 
 pub(in crate::engine) fn song_title(library: &Library, song: SongId) -> String {
     library
-        .song(song)
+        .songs
+        .get(song)
         .and_then(|row| row.title)
         .unwrap_or_else(|| format!("song {song}"))
 }
 
 pub(in crate::engine) fn rating(library: &Library, song: Option<SongId>) -> Option<Rating> {
-    library.song(song?)?.rating
+    library.songs.get(song?)?.rating
 }

@@ -115,7 +115,11 @@ impl Channel {
 
     /// How like `sound` it is now, from 0 to 1.
     pub fn likeness(&self, sound: Option<&Sound>, library: &Library) -> Option<f32> {
-        Some(library.likeness(sound?, &self.heard()?.report.sound?))
+        Some(
+            library
+                .sounds
+                .likeness(sound?, &self.heard()?.report.sound?),
+        )
     }
 
     pub fn bits_per_second(&self) -> u64 {
@@ -198,7 +202,8 @@ impl Channel {
             self.meter.pop_front();
         }
         let sound = self.heard().and_then(|heard| heard.report.sound);
-        self.trail.extend(sound.map(|sound| library.place(&sound)));
+        self.trail
+            .extend(sound.map(|sound| library.sounds.place(&sound)));
         if sound.is_none() || self.trail.len() > TRAIL_PLACES {
             self.trail.pop_front();
         }

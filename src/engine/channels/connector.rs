@@ -55,7 +55,11 @@ impl Connector {
 
     pub fn connect(&mut self, channel: &mut Channel) {
         let (library, entry) = (&self.store.library, &channel.entry);
-        library.set_title_format(library.channel(&entry.name), entry.title_format.as_ref());
+        crate::library::set_title_format(
+            library,
+            library.history.channel(&entry.name),
+            entry.title_format.as_ref(),
+        );
         let feed = match &channel.feed {
             Some(feed) => feed.clone(),
             None => self.new_feed(channel),

@@ -121,9 +121,9 @@ impl Channels {
 
     /// The most that any rewind buffer holds of a song.
     pub fn longest_airing(&self, song: SongId) -> Option<Airing> {
-        let song = self.library.resolve(song);
+        let song = self.library.songs.resolve(song);
         let is_it =
-            |other: Option<SongId>| other.is_some_and(|id| self.library.resolve(id) == song);
+            |other: Option<SongId>| other.is_some_and(|id| self.library.songs.resolve(id) == song);
         let airings = self.iter().flat_map(|channel| {
             let segments = channel.timeline().into_iter();
             segments
@@ -192,7 +192,7 @@ impl Channels {
             }
             new.clone_into(&mut channel.entry.name);
         }
-        self.library.rename_channel(old, new);
+        self.library.history.rename_channel(old, new);
     }
 
     /// Adds data that no channel received, so that the total and the budget hold all.
@@ -282,7 +282,7 @@ impl Channels {
         self.last_reading = now;
         // Not at the removal itself, since a worker closes the channel's last play after that.
         let names = self.iter().map(Channel::name).collect();
-        self.library.end_gaps_but(&names);
+        self.library.history.end_gaps_but(&names);
         for channel in &mut self.list {
             channel.take_reading(now, &self.library);
         }

@@ -3,6 +3,7 @@
 use super::summaries::{Made, Progress, cut, summarize_airing};
 use crate::engine::channels::{Airing, song_title};
 use crate::library::Library;
+use crate::library::scanned;
 use crate::model::{Kind, SongId, Span, Ticks};
 use crate::playback;
 use crate::protocol::SongAudio;
@@ -42,8 +43,8 @@ pub(in crate::engine) struct KeptAudio {
 impl KeptAudio {
     pub fn new(library: Library, folder: &Path, limits: HookLimits) -> Self {
         Self {
-            hooks: Hooks::open(folder, library.marks(), limits),
-            summaries: Summaries::open(folder, library.marks()),
+            hooks: Hooks::open(folder, library.disk.marks(), limits),
+            summaries: Summaries::open(folder, library.disk.marks()),
             library,
         }
     }
@@ -61,7 +62,7 @@ impl KeptAudio {
         airing: &Airing,
         hook: Option<Range<Ticks>>,
     ) -> Result<()> {
-        let (Some(row), aired) = (self.library.song(song), &airing.segment) else {
+        let (Some(row), aired) = (self.library.songs.get(song), &airing.segment) else {
             return Ok(());
         };
         let is_whole = ((aired.end - aired.start).seconds() - row.seconds).abs() < SAME_SECONDS;
@@ -80,7 +81,8 @@ impl KeptAudio {
     /// Audio may have been kept under an id that has since been merged into another.
     pub fn ids_of(&self, song: SongId) -> Vec<SongId> {
         self.library
-            .song(song)
+            .songs
+            .get(song)
             .map(|row| [vec![row.song], row.aliases].concat())
             .unwrap_or_default()
     }
@@ -105,7 +107,7 @@ impl KeptAudio {
         let (notes, clip) = if let Some((path, notes)) = self.kept(song) {
             (notes, summary::cut_file(&path, &[WHOLE_FILE])?)
         } else {
-            let file = self.library.file_of(song).map(|path| (path, false));
+            let file = scanned::file_of(&self.library, song).map(|path| (path, false));
             let (path, of_hook) = file
                 .or_else(|| Some((self.cached_hook(song)?, true)))
                 .with_context(|| self.gone(song))?;
@@ -137,7 +139,7 @@ impl KeptAudio {
         airing: Option<Airing>,
         options: Options,
     ) -> Result<SongAudio> {
-        if let Some(path) = self.library.file_of(song) {
+        if let Some(path) = scanned::file_of(&self.library, song) {
             return Ok(SongAudio::File(path));
         }
         let kept = self.kept(song).filter(|(_, notes)| !notes.of_hook);
@@ -171,10 +173,10 @@ impl KeptAudio {
     /// A song's hook, from wherever it is.
     pub fn hook_clip(&self, song: SongId, airing: Option<Airing>) -> Result<playback::Clip> {
         let open = |path: &Path, part: Option<Span>| Ok(playback::Clip::open(path, part)?);
-        let known_hook = self.library.song(song).and_then(|row| row.hook);
+        let known_hook = self.library.songs.get(song).and_then(|row| row.hook);
         if let Some(path) = self.cached_hook(song) {
             open(&path, None)
-        } else if let Some((path, hook)) = self.library.file_of(song).zip(known_hook) {
+        } else if let Some((path, hook)) = scanned::file_of(&self.library, song).zip(known_hook) {
             open(&path, Some(hook))
         } else if let Some(airing) = airing {
             let (summary, origin) =
@@ -227,12 +229,12 @@ impl KeptAudio {
 
     /// A full disk does not spoil the summary at hand.
     fn keep(&self, song: SongId, notes: &Notes, clip: &Clip) {
-        self.library.protect(song);
+        self.library.songs.protect(song);
         self.hooks.yield_to_disk();
         let notes = serde_json::to_vec(notes).map_err(std::io::Error::from);
         if let Err(error) = notes.and_then(|notes| {
             self.summaries
-                .keep(self.library.resolve(song), &clip.wav(), &notes)
+                .keep(self.library.songs.resolve(song), &clip.wav(), &notes)
         }) {
             tracing::warn!("cannot keep the summary of song {song}: {error}");
         }
@@ -247,7 +249,7 @@ impl KeptAudio {
     }
 
     fn gone(&self, song: SongId) -> String {
-        match self.library.song(song) {
+        match self.library.songs.get(song) {
             None => format!("there is no song {song}; `tunewatch songs` lists them"),
             Some(_) if self.cached_hook(song).is_some() => format!(
                 "the audio of song {song} is gone but for its hook, which the Songs view plays; like it, and its summary is kept when it is next on"

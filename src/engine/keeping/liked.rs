@@ -15,7 +15,7 @@ const JOINED: Ticks = Ticks::of_seconds(1.0);
 
 /// Takes an airing that has ended. It blocks.
 pub(super) fn save(airing: &Airing, library: &Library, save_folder: &Path) -> Result<()> {
-    let song = airing.segment.song.and_then(|song| library.song(song));
+    let song = airing.segment.song.and_then(|song| library.songs.get(song));
     let Some(song) = song.filter(|song| song.rating == Some(Rating::Liked)) else {
         return Ok(());
     };

@@ -130,7 +130,7 @@ impl Saves {
             Err(error) => return ticket.answer(Err(error)),
         };
         if let Some(song) = airing.segment.song {
-            self.library.protect(song);
+            self.library.songs.protect(song);
         }
         let (unfinished, saved) = (!has_ended(&airing, channels), airing.held());
         let is_on = unfinished && airing.segment.end >= airing.feed.heard().now - STILL_ON;

@@ -29,7 +29,7 @@ impl Attention {
         };
         self.song = Some((song, rounds));
         if rounds == ROUNDS_LISTENED {
-            library.listened_to(song);
+            library.sounds.listened_to(song);
         }
     }
 

@@ -230,7 +230,7 @@ fn pieces(channel: &Channel, from: Ticks, ranking: Ranking) -> Vec<Piece> {
         .filter(|segment| segment.end > from)
         .map(|segment| Piece {
             range: segment.start..segment.end,
-            song: segment.song.map(|song| ranking.library.resolve(song)),
+            song: segment.song.map(|song| ranking.library.songs.resolve(song)),
             unwanted: ranking.objection(&segment),
         })
         .collect()

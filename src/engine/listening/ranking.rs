@@ -29,7 +29,7 @@ impl Ranking<'_> {
     pub fn visit(self, place: &Place) -> Visit {
         Visit {
             channel: place.channel.id,
-            song: place.song().map(|song| self.library.resolve(song)),
+            song: place.song().map(|song| self.library.songs.resolve(song)),
             programme: self.programme(place.channel),
         }
     }
@@ -45,10 +45,12 @@ impl Ranking<'_> {
             }
             Some(Candidate {
                 channel: channel.id,
-                song: on.song.map(|song| library.resolve(song)),
+                song: on.song.map(|song| library.songs.resolve(song)),
                 programme: self.programme(channel),
                 likeness: channel.likeness(like, library),
-                lean: report.sound.map_or(0.0, |sound| library.lean(&sound)),
+                lean: report
+                    .sound
+                    .map_or(0.0, |sound| library.sounds.lean(&sound)),
                 seconds_on: (on.end - on.start).seconds(),
             })
         };

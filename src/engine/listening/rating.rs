@@ -24,7 +24,7 @@ pub(super) fn rate(library: &Library, subject: &Subject, rating: Option<Rating>)
             "too little of this song has been heard; try again in a few seconds".into()
         )),
     };
-    library.rate(song, rating)?;
+    library.songs.rate(song, rating)?;
     let note = match rating {
         Some(Rating::Liked) => format!("Liked {title}."),
         Some(Rating::Disliked) => format!("Disliked {title}."),

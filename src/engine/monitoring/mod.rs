@@ -124,7 +124,7 @@ impl Monitoring {
         let liked = channel
             .liked_song
             .filter(|_| settings.watch_liked)
-            .map(|song| self.library.resolve(song))
+            .map(|song| self.library.songs.resolve(song))
             .filter(|&song| on.and_then(|on| on.song) == Some(song));
         let own = &channel.entry.alerts;
         let learned = on.and_then(|on| {
@@ -136,7 +136,7 @@ impl Monitoring {
                     .watch_learned_songs
                     .unwrap_or(settings.watch_learned_songs),
             };
-            let row = self.library.song(on.song.filter(|_| is_watched)?)?;
+            let row = self.library.songs.get(on.song.filter(|_| is_watched)?)?;
             row.path.is_some().then_some(row.song)
         });
         let is_watched = |title: &&String| {

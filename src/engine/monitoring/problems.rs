@@ -59,10 +59,10 @@ impl Problems {
     }
 
     pub fn round(&mut self, channels: &Channels, store: &Store, now: Instant) -> Vec<Event> {
-        let unsaved = store.library.save_error();
+        let unsaved = store.library.disk.save_error();
         let line = |cause| format!("cannot save the library, and will keep trying: {cause}");
         let mut events = Vec::from_iter(self.set(Problem::Saving, unsaved.map(line)));
-        let notice = store.library.take_notice();
+        let notice = store.library.disk.take_notice();
         events.extend(notice.map(|line| Event::now(EventKind::Problem, None, line)));
         events.extend(self.set(Problem::Recorder, channels.recorder_trouble()));
         // After a suspend all audio has waited, through no fault of the workers.

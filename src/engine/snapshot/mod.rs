@@ -182,7 +182,7 @@ impl Overview<'_> {
             resting: count(ChannelState::Resting),
             data: self.data,
             alerts: self.monitoring.raised().len(),
-            songs: self.library.song_count(),
+            songs: self.library.songs.count(),
             bits_per_second: channels.iter().map(Channel::bits_per_second).sum(),
             bytes: self.channels.bytes(),
         }

@@ -79,7 +79,7 @@ impl Rows<'_> {
                 song,
                 *clusters
                     .entry(song)
-                    .or_insert_with(|| self.library.song(song).and_then(|row| row.cluster)),
+                    .or_insert_with(|| self.library.songs.get(song).and_then(|row| row.cluster)),
             )
         };
         let timeline = channel.timeline().into_iter().map(|segment| TimelineEntry {

@@ -4,6 +4,7 @@ use super::Store;
 use crate::files::{
     self, Each, FilesError, Identified, Learned, SegmentRow, Similar, SoundRow, VoteRow,
 };
+use crate::library::scanned;
 use crate::library::{Library, LibraryError};
 use crate::protocol::request;
 use anyhow::{Context, Result};
@@ -32,8 +33,8 @@ pub fn scan_as_aired(
 ) -> Result<Each<Vec<SegmentRow>>> {
     let (voter, paths) = (request.voter.unwrap_or(store.voter), paths(request.paths));
     if let Some(format) = &request.title_format {
-        let channel = store.library.channel(&request.airtime.channel);
-        store.library.set_title_format(channel, Some(format));
+        let channel = store.library.history.channel(&request.airtime.channel);
+        crate::library::set_title_format(&store.library, channel, Some(format));
     }
     let rows = files::scan_as_aired(&store.library, &paths, voter, &request.airtime)?;
     store.library.flush()?;
@@ -72,8 +73,11 @@ pub fn song_file(
     library: &Library,
     request::SongFile(song): request::SongFile,
 ) -> Result<OsString> {
-    library.song(song).ok_or(LibraryError::NoSuchSong(song))?;
-    let path = library.file_of(song).with_context(|| {
+    library
+        .songs
+        .get(song)
+        .ok_or(LibraryError::NoSuchSong(song))?;
+    let path = scanned::file_of(library, song).with_context(|| {
         format!(
             "no file is known to hold song {song}; learn or scan one that does, or use --what sound"
         )

@@ -55,12 +55,15 @@ pub fn like_folder(library: &Library, folder: &Path) -> Result<String> {
 /// The user's taste, or that of someone who likes just these songs.
 pub fn taste(library: &Library, songs: Option<Vec<SongId>>) -> Result<Likes> {
     let Some(songs) = songs else {
-        return Ok(library.likes());
+        return Ok(library.sounds.likes());
     };
     let mut sounds = Vec::new();
     for song in songs {
-        library.living(song).ok_or(LibraryError::NoSuchSong(song))?;
-        sounds.push(library.sound_of(song).ok_or(FilesError::NoSound(song))?);
+        library
+            .songs
+            .living(song)
+            .ok_or(LibraryError::NoSuchSong(song))?;
+        sounds.push(library.sounds.of(song).ok_or(FilesError::NoSound(song))?);
     }
     Ok(Likes::only(sounds))
 }

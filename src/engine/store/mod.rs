@@ -11,6 +11,7 @@ mod upkeep;
 
 use super::keeping::KeptAudio;
 use crate::config::{Home, Settings};
+use crate::library::queries;
 use crate::library::{Library, LibraryOptions, Reports};
 use crate::model::Voter;
 use crate::protocol::request::Stored;
@@ -30,12 +31,9 @@ pub struct Store {
 impl Store {
     /// The caller holds the home's lock.
     pub fn open(home: &Home, settings: &Settings) -> Result<Self> {
-        let options = settings
-            .library
-            .max_songs
-            .map_or_else(LibraryOptions::default, |most| LibraryOptions {
-                max_songs: most.get(),
-            });
+        let options = LibraryOptions {
+            max_songs: settings.library.max_songs.map(usize::from),
+        };
         Ok(Self::of(
             Library::open(&home.library(), options)?,
             home,
@@ -87,10 +85,10 @@ impl Store {
         let library = &self.library;
         let reports = |scope: &Scope| Reports::new(library, scope);
         match request {
-            Stored::Songs(it) => it.answer(|it| Ok(library.songs(&it.0))),
-            Stored::Song(it) => it.answer(|it| Ok(library.song_detail(it.0)?)),
-            Stored::Clusters(it) => it.answer(|it| Ok(library.clusters(it.0)?)),
-            Stored::Map(it) => it.answer(|it| Ok(library.map(it.0))),
+            Stored::Songs(it) => it.answer(|it| Ok(library.songs.list(&it.0))),
+            Stored::Song(it) => it.answer(|it| Ok(queries::song_detail(library, it.0)?)),
+            Stored::Clusters(it) => it.answer(|it| Ok(queries::clusters(library, it.0)?)),
+            Stored::Map(it) => it.answer(|it| Ok(library.sounds.map(it.0))),
 
             Stored::RenameSong(it) => it.answer(|it| songs::rename(library, it.song, &it.title)),
             Stored::SplitSong(it) => it.answer(|it| songs::split(library, it.song, it.part)),
@@ -106,8 +104,8 @@ impl Store {
             Stored::Taste(it) => it.answer(|it| likes::taste(library, it.0)),
             Stored::ChannelFits(it) => it.answer(|_| likes::channel_fits(self)),
 
-            Stored::History(it) => it.answer(|it| Ok(library.history(&it.0)?)),
-            Stored::Plays(it) => it.answer(|it| Ok(library.plays(&it.0)?)),
+            Stored::History(it) => it.answer(|it| Ok(queries::history(library, &it.0)?)),
+            Stored::Plays(it) => it.answer(|it| Ok(queries::plays(library, &it.0)?)),
             Stored::Chart(it) => {
                 it.answer(|it| Ok(reports(&it.scope)?.chart(it.ranked, it.limit)?))
             }
@@ -147,7 +145,7 @@ impl Store {
     /// It reaches the disk with the library's next batch.
     pub(super) fn keep_event(&self, event: &Event) {
         if let Ok(json) = serde_json::to_string(event) {
-            self.library.log_event(event.time, json);
+            self.library.alerts.add(event.time, json);
         }
     }
 }

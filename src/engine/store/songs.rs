@@ -63,7 +63,7 @@ pub fn forget(store: &Store, song: SongId) -> Result<Edited> {
 }
 
 fn rows(library: &Library, songs: &[SongId]) -> Result<Vec<SongRow>, LibraryError> {
-    let row = |&id: &SongId| library.song(id).ok_or(LibraryError::NoSuchSong(id));
+    let row = |&id: &SongId| library.songs.get(id).ok_or(LibraryError::NoSuchSong(id));
     songs.iter().map(row).collect()
 }
 

@@ -12,7 +12,7 @@ const LATEST_ALERTS: usize = 200;
 
 /// Oldest first.
 pub fn events(library: &Library, since: Option<Timestamp>) -> Result<Vec<Event>> {
-    let stored = library.events_since(since)?;
+    let stored = library.alerts.since(since)?;
     Ok(stored
         .iter()
         .filter_map(|json| serde_json::from_str(json).ok())
@@ -27,7 +27,7 @@ pub fn latest_alerts(library: &Library) -> Result<Vec<Event>> {
 
 pub fn rename_channel(store: &Store, request: request::RenameChannel) -> Result<String> {
     let (old, new) = admission::rename(&store.home, &request.channel, &request.to)?;
-    store.library.rename_channel(&old, &new);
+    store.library.history.rename_channel(&old, &new);
     store.library.flush()?;
     Ok(format!("Renamed to {new}."))
 }
@@ -41,10 +41,10 @@ pub fn backup(store: &Store, path: &Path) -> Result<String> {
 }
 
 pub fn health(store: &Store) -> Result<String> {
-    store.library.check()?;
+    store.library.disk.check()?;
     Ok(format!(
         "sound, with {} songs, in {}",
-        store.library.song_count(),
+        store.library.songs.count(),
         store.home.library().display()
     ))
 }

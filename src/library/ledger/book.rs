@@ -2,7 +2,7 @@
 
 use super::page::{PAGE_FRAMES, Page, PageKey, Row};
 use crate::identity::{Edges, Frames, LONGEST_ROW, Match, Place, TapeId};
-use crate::library::store::Store;
+use crate::library::store::Database;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -34,7 +34,7 @@ pub(in crate::library) struct Book {
 }
 
 impl Book {
-    fn page(&mut self, store: &Store, key: PageKey) -> Arc<Page> {
+    fn page(&mut self, store: &Database, key: PageKey) -> Arc<Page> {
         if let Some(page) = self.cached.get(&key) {
             return page.clone();
         }
@@ -49,7 +49,7 @@ impl Book {
             .clone()
     }
 
-    pub fn edit(&mut self, store: &Store, key: PageKey, change: impl FnOnce(&mut Page)) {
+    pub fn edit(&mut self, store: &Database, key: PageKey, change: impl FnOnce(&mut Page)) {
         let old = self.page(store, key);
         let mut page = Page::clone(&old);
         change(&mut page);
@@ -61,7 +61,7 @@ impl Book {
     }
 
     /// The pages that may have something at `place`, oldest first.
-    fn pages_at(&mut self, store: &Store, Place { tape, frames }: Place) -> Vec<Arc<Page>> {
+    fn pages_at(&mut self, store: &Database, Place { tape, frames }: Place) -> Vec<Arc<Page>> {
         let open = self.open.get(&tape);
         if open.is_some_and(|open| !open.learns) {
             return Vec::new();
@@ -82,7 +82,7 @@ impl Book {
     }
 
     /// All that is known at `place`, as one page.
-    pub fn read(&mut self, store: &Store, place: Place) -> Page {
+    pub fn read(&mut self, store: &Database, place: Place) -> Page {
         let (pages, mut whole) = (self.pages_at(store, place), Page::default());
         let open = self.open.get(&place.tape).map(|open| &open.page);
         for page in pages.iter().map(Arc::as_ref).chain(open) {
@@ -92,7 +92,7 @@ impl Book {
     }
 
     /// Something of each row at `place`, in order.
-    pub fn rows<T>(&mut self, store: &Store, place: Place, take: impl Fn(&Row) -> T) -> Vec<T> {
+    pub fn rows<T>(&mut self, store: &Database, place: Place, take: impl Fn(&Row) -> T) -> Vec<T> {
         let pages = self.pages_at(store, place);
         let open = self.open.get(&place.tape).map(|open| &open.page);
         let rows = pages
@@ -106,7 +106,7 @@ impl Book {
     }
 
     /// Puts `rows` in place of those that start within `place`.
-    pub fn set_rows(&mut self, store: &Store, Place { tape, frames }: Place, rows: &[Row]) {
+    pub fn set_rows(&mut self, store: &Database, Place { tape, frames }: Place, rows: &[Row]) {
         let replace = |page: &mut Page, starts: Frames| {
             let is_here = |row: &Row| frames.within(starts).range().contains(&row.frames.start);
             page.rows.retain(|row| !is_here(row));

@@ -137,7 +137,8 @@ pub(super) fn close(
 fn is_missing_part(library: &Shared, song: SongId, new: Frames) -> bool {
     let catalogue = library.catalogue.read();
     let is_it = |other| catalogue.resolve(other) == catalogue.resolve(song);
-    new.length() >= MISSING_PART && library.recordings.read().count_of(is_it) < MOST_RECORDINGS
+    new.length() >= MISSING_PART
+        && library.audio.recordings.read().count_of(is_it) < MOST_RECORDINGS
 }
 
 /// Adds `place` to a short recording that ends where it starts, so that a match can run on through
@@ -149,7 +150,7 @@ fn lengthen(
     keeper: Option<SongId>,
     codes: impl Fn(Frames) -> Vec<Code>,
 ) -> Option<()> {
-    let mut recording = library.recordings.read().get(id)?.clone();
+    let mut recording = library.audio.recordings.read().get(id)?.clone();
     let own = &mut recording.place.frames;
     if own.end != place.frames.start
         || own.length() > LONGEST_SPOT
@@ -162,9 +163,9 @@ fn lengthen(
     all.extend(codes(place.frames));
     own.end = place.frames.end;
     recording.songs = recording.songs.iter().copied().chain(keeper).collect();
-    library.recordings.write().put(id, Some(recording));
-    library.drop_codes(&[id]);
-    library.keep_codes(id, all);
+    library.audio.recordings.write().put(id, Some(recording));
+    library.audio.drop_codes(&[id]);
+    library.audio.keep_codes(id, all);
     Some(())
 }
 
@@ -179,10 +180,14 @@ pub(super) fn record(
         Some(codes(place.frames)).filter(|codes| codes.iter().any(|code| !code.is_blank()))?;
     place.frames.start = frame_of_code(code_at_frame(place.frames.start));
     let songs = keeper.into_iter().collect();
-    let id = library.recordings.write().add(Recording { place, songs });
-    library.keep_codes(id, codes);
-    let surplus = library.recordings.write().drain_pool();
-    library.drop_codes(&surplus);
+    let id = library
+        .audio
+        .recordings
+        .write()
+        .add(Recording { place, songs });
+    library.audio.keep_codes(id, codes);
+    let surplus = library.audio.recordings.write().drain_pool();
+    library.audio.drop_codes(&surplus);
     Some(id)
 }
 

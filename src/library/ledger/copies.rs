@@ -3,6 +3,7 @@
 use crate::analysis::frames::frames_in;
 use crate::identity::{Frames, Place};
 use crate::library::Library;
+use crate::library::queries;
 use crate::model::SongId;
 use std::collections::BTreeSet;
 
@@ -17,16 +18,16 @@ pub fn copies_of(library: &Library, song: SongId) -> BTreeSet<SongId> {
         let family = catalogue.family(song);
         family.filter_map(|(_, song)| song.home).collect()
     };
-    let mut copies = BTreeSet::from([library.resolve(song)]);
+    let mut copies = BTreeSet::from([library.songs.resolve(song)]);
     for home in homes {
         let page = shared.ledger.lock().read(&shared.store, home);
         let matched = page.matches.iter().map(|one| (one.frames, one.source));
         let replayed = page.replays.iter().map(|one| (one.frames, one.at));
         for (here, there) in matched.chain(replayed) {
             if shares(home.frames, here) {
-                let rows = library.rows(there).into_iter();
+                let rows = queries::rows(library, there).into_iter();
                 let rows = rows.filter(|row| shares(row.frames, there.frames));
-                copies.extend(rows.filter_map(|row| Some(library.resolve(row.song?))));
+                copies.extend(rows.filter_map(|row| Some(library.songs.resolve(row.song?))));
             }
         }
     }

@@ -6,7 +6,7 @@ use crate::analysis::frames::{frames_in, seconds_of};
 use crate::identity::{Frames, Hold, Place, SHORTEST_SONG, TapeId};
 use crate::library::song::{Link, Song, Title, TitleSource};
 use crate::library::store::state;
-use crate::library::{Library, LibraryError, Shared, songs};
+use crate::library::{LibraryError, Shared, songs};
 use crate::model::{Kind, Reason, SongId};
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
@@ -58,13 +58,11 @@ struct Edit<'a> {
     undo: Undo,
 }
 
-impl Library {
-    pub fn correct(&self) -> Corrections<'_> {
-        Corrections(&self.shared)
+impl<'a> Corrections<'a> {
+    pub(in crate::library) fn new(library: &'a Shared) -> Self {
+        Self(library)
     }
-}
 
-impl Corrections<'_> {
     fn begin(&self) -> Edit<'_> {
         Edit {
             revision: Revision::begin(self.0),
@@ -241,7 +239,7 @@ impl Corrections<'_> {
     pub fn forget(&self, id: SongId) -> Result<(), LibraryError> {
         let edit = self.begin();
         songs::remove(edit.library(), &[edit.root(id)?], true);
-        edit.library().refresh_taste();
+        edit.library().sounds.refresh_taste();
         Ok(())
     }
 }
@@ -252,7 +250,7 @@ impl<'a> Edit<'a> {
     }
 
     fn root(&self, id: SongId) -> Result<SongId, LibraryError> {
-        self.library().listed(id)
+        self.library().songs.listed(id)
     }
 
     /// The song and its aliases, each with its first airing.
@@ -362,5 +360,5 @@ fn save(library: &Shared) {
             .state
             .insert(state::CORRECTIONS, json.into());
     }
-    library.refresh_taste();
+    library.sounds.refresh_taste();
 }

@@ -126,16 +126,6 @@ impl Drop for Entry {
     }
 }
 
-impl Library {
-    /// The rows of a tape that was learned from, as they stand now.
-    pub fn rows(&self, place: Place) -> Vec<Row> {
-        self.shared
-            .ledger
-            .lock()
-            .rows(&self.shared.store, place, Row::clone)
-    }
-}
-
 pub(super) fn open_tape(revision: &mut Revision, options: TapeOptions, firm: Edges) -> TapeId {
     // Random, since the tapes of earlier runs are still in the library.
     let tape = TapeId(fastrand::i64(..));

@@ -229,13 +229,18 @@ impl<'a> Posting<'a> {
                 Some(id) if is_written => id,
                 _ => self
                     .library
+                    .history
                     .log
                     .lock()
                     .write(id, play.clone(), &self.library.store),
             }));
         }
         for line in unused.iter().filter_map(|row| row.line) {
-            self.library.log.lock().erase(line.id, &self.library.store);
+            self.library
+                .history
+                .log
+                .lock()
+                .erase(line.id, &self.library.store);
         }
     }
 
@@ -275,7 +280,7 @@ impl<'a> Posting<'a> {
         if self.place.frames.start >= self.closed_until {
             return;
         }
-        let mut recordings = self.library.recordings.write();
+        let mut recordings = self.library.audio.recordings.write();
         for &id in &self.page.recordings {
             let Some(recording) = recordings.get(id).cloned() else {
                 continue;

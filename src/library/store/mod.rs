@@ -29,6 +29,7 @@ use crate::model::{Marks, SongId};
 use batch::Unsaved;
 use columns::Json;
 use connections::{Connections, Place};
+use jiff::Timestamp;
 use parking_lot::{Mutex, MutexGuard};
 use rusqlite::{Connection, OptionalExtension, Row};
 use shedding::Lost;
@@ -49,7 +50,7 @@ pub mod state {
 
 type Writer = (Connection, Place);
 
-pub struct Store {
+pub struct Database {
     path: PathBuf,
     // Declared before the writer, which must close last to fold the log into the file.
     codes: Mutex<Connection>,
@@ -68,7 +69,7 @@ pub struct Store {
     damage: OnceLock<String>,
 }
 
-impl Store {
+impl Database {
     fn new(path: &Path, connections: Connections) -> Result<Self, LibraryError> {
         let marks = marks::begin_run(&connections.questions).map_err(LibraryError::at(path))?;
         let [path, ..] = files_of(path);
@@ -232,6 +233,16 @@ impl Store {
                     },
                 )
             })
+    }
+
+    /// The events from a time on, saved or not.
+    pub fn events_since(&self, since: Option<Timestamp>) -> Result<Vec<String>, LibraryError> {
+        let _no_flush = self.writer.lock();
+        let mut events = self.ask(|db| plays::events_since(db, since))?;
+        let waiting = self.waiting();
+        let unsaved = waiting.events.iter().filter(|event| Some(event.0) >= since);
+        events.extend(unsaved.map(|event| event.1.clone()));
+        Ok(events)
     }
 
     pub fn page(&self, key: PageKey) -> Option<Arc<Page>> {

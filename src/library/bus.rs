@@ -1,10 +1,11 @@
-//! The codes of what each channel is playing now, before it is known where songs start and end.
+//! The live bus: the codes of what each channel is playing now, before it is known where songs start
+//! and end. Nothing of it is stored.
 //!
 //! A live channel's tape is indexed in pages, so another channel that carries the same audio finds
 //! it within seconds. Cuts can then still move without touching the index.
 
-use super::Library;
 use super::index::{Extent, Index, RecordingId, Recordings};
+use super::parts::Audio;
 use crate::analysis::frames::frames_in;
 use crate::analysis::recognition::{Code, code_at_frame, frame_of_code};
 use crate::identity::TapeId;
@@ -65,12 +66,19 @@ impl Tape {
 type Programme = (SongId, SongId);
 
 #[derive(Default)]
-pub(super) struct Tapes {
+struct Tapes {
     /// By what they are playing, and then oldest first.
     programmes: BTreeMap<(Programme, u64), Arc<Tape>>,
     pages: HashMap<RecordingId, (Arc<Tape>, u64)>,
     pages_made: u32,
     tapes_made: u64,
+}
+
+/// A search of the bus finds stored recordings and live tapes alike. Clones are the same bus.
+#[derive(Clone)]
+pub struct Bus {
+    tapes: Arc<RwLock<Tapes>>,
+    audio: Arc<Audio>,
 }
 
 /// What a recording in the index is.
@@ -88,7 +96,7 @@ struct Page {
 
 /// A channel's own end of its tape.
 pub struct TapeWriter {
-    library: Library,
+    bus: Bus,
     tape: Arc<Tape>,
     is_shared: bool,
     programme: Option<Programme>,
@@ -99,12 +107,12 @@ pub struct TapeWriter {
 
 impl TapeWriter {
     /// With a channel's name, other channels can match it.
-    pub fn new(library: Library, id: TapeId, channel: Option<&str>) -> Self {
+    pub fn new(bus: Bus, id: TapeId, channel: Option<&str>) -> Self {
         let reel = Reel {
             channel: channel.unwrap_or_default().to_owned(),
             ..Reel::default()
         };
-        let mut tapes = library.shared.tapes.write();
+        let mut tapes = bus.tapes.write();
         tapes.tapes_made += 1;
         let tape = Arc::new(Tape {
             id,
@@ -113,7 +121,7 @@ impl TapeWriter {
         });
         drop(tapes);
         Self {
-            library,
+            bus,
             tape,
             is_shared: channel.is_some(),
             programme: None,
@@ -142,7 +150,7 @@ impl TapeWriter {
         let programme = programme.filter(|_| self.is_shared);
         let before = std::mem::replace(&mut self.programme, programme);
         if before != programme {
-            let programmes = &mut self.library.shared.tapes.write().programmes;
+            let programmes = &mut self.bus.tapes.write().programmes;
             before.map(|before| programmes.remove(&(before, self.tape.number)));
             programmes.extend(programme.map(|now| ((now, self.tape.number), self.tape.clone())));
         }
@@ -180,7 +188,7 @@ impl TapeWriter {
         let has_room =
             |page: &Page| page.positions.end == start && start - page.positions.start < PAGE_CODES;
         if !self.pages.back().is_some_and(has_room) {
-            let mut tapes = self.library.shared.tapes.write();
+            let mut tapes = self.bus.tapes.write();
             tapes.pages_made = tapes.pages_made.wrapping_add(1);
             let id = RecordingId(FIRST_PAGE | tapes.pages_made);
             tapes.pages.insert(id, (self.tape.clone(), start));
@@ -192,11 +200,7 @@ impl TapeWriter {
         if let Some(page) = self.pages.back_mut() {
             let codes: Vec<Code> = self.tape.reel.read().codes(start..end).collect();
             let position = (start - page.positions.start) as usize;
-            self.library
-                .shared
-                .index
-                .write()
-                .add(page.id, position, &codes);
+            self.bus.audio.index.write().add(page.id, position, &codes);
             page.positions.end = end;
         }
     }
@@ -222,7 +226,7 @@ impl TapeWriter {
     /// The channel that has been watched longer and is playing the same songs in the same order.
     pub fn same_programme(&self) -> Option<Arc<Tape>> {
         let own = self.programme?;
-        let tapes = self.library.shared.tapes.read();
+        let tapes = self.bus.tapes.read();
         tapes
             .programmes
             .range((own, 0)..(own, self.tape.number))
@@ -231,8 +235,8 @@ impl TapeWriter {
     }
 
     fn unindex(&self, page: &Page) {
-        self.library.shared.index.write().remove(page.id);
-        self.library.shared.tapes.write().pages.remove(&page.id);
+        self.bus.audio.index.write().remove(page.id);
+        self.bus.tapes.write().pages.remove(&page.id);
     }
 }
 
@@ -245,20 +249,27 @@ impl Drop for TapeWriter {
     }
 }
 
-impl Library {
+impl Bus {
+    pub(super) fn new(audio: Arc<Audio>) -> Self {
+        Self {
+            tapes: Arc::default(),
+            audio,
+        }
+    }
+
     pub fn locate(&self, recording: RecordingId) -> Option<Located> {
         if recording.0 < FIRST_PAGE {
-            let place = self.shared.recordings.read().get(recording)?.place;
+            let place = self.audio.recordings.read().get(recording)?.place;
             return Some(Located::Stored(place.tape, place.frames.start));
         }
-        let (tape, first_code) = self.shared.tapes.read().pages.get(&recording)?.clone();
+        let (tape, first_code) = self.tapes.read().pages.get(&recording)?.clone();
         Some(Located::Live(tape, frame_of_code(first_code)))
     }
 }
 
-impl Recordings for Library {
+impl Recordings for Bus {
     fn index(&self) -> impl Deref<Target = Index> {
-        self.shared.index.read()
+        self.audio.index.read()
     }
 
     fn read(
@@ -269,7 +280,7 @@ impl Recordings for Library {
     ) -> Option<Extent> {
         match self.locate(id)? {
             Located::Stored(..) => {
-                let codes = self.shared.store.codes(id, positions, into)?;
+                let codes = self.audio.codes(id, positions, into)?;
                 Some(Extent {
                     codes,
                     growing: false,
