@@ -104,7 +104,8 @@ impl SoundWatch {
             let stretch = end - Ticks::of_seconds(window.seconds)..end;
             self.recent.push(&window);
             for kind in &SoundFault::ALL[1..] {
-                let verdict = match is_silent {
+                // The mono that silence is judged by cancels for a moment when antiphase begins.
+                let verdict = match is_silent && *kind != SoundFault::Phase {
                     true => Verdict::Unsure,
                     false => self.verdict(*kind, &window),
                 };
