@@ -1,7 +1,7 @@
 //! Learning a file as one song.
 
 use super::{FilesError, each_frame};
-use crate::analysis::frames::frames_in;
+use crate::analysis::frames::{Frame, frames_in};
 use crate::analysis::recognition::{Coder, Probe};
 use crate::channel::{Matches, Notes};
 use crate::identity::{Frames, Match};
@@ -16,6 +16,8 @@ use std::path::{Path, PathBuf};
 const LONGEST_SONG: u64 = frames_in(20.0 * 60.0);
 /// A spot starts and ends where it comes within this of its loudest moment.
 const SPOT_DEPTH_DB: f32 = 35.0;
+/// Long enough for a match to be given up.
+const SILENT_TAIL: u64 = frames_in(6.0);
 /// A file is looked for in so many recordings, since the air may have kept it more than once.
 const MOST_SEARCHES: usize = 24;
 
@@ -88,6 +90,11 @@ fn study(path: &Path, options: LearnOptions) -> Result<Study, FilesError> {
     let profile = notes.profile(frames);
     if profile.sound.is_none() && probes.iter().all(Probe::is_blank) {
         return Err(FilesError::NothingToLearn(path.to_owned()));
+    }
+    // The last match ends as one on the air does, with a look at what else it could have been.
+    let silence = Frame::default();
+    if options.spot {
+        probes.extend((0..SILENT_TAIL).filter_map(|_| coder.push(&silence)));
     }
     Ok(Study {
         title: file.title().to_owned(),

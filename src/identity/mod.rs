@@ -27,5 +27,5 @@ pub use decide::{Identity, Verdict, decide};
 pub use facts::{Edges, Frames, Hold, Match, Neighbour, Piece, Place, Replay, TapeId, TitleChange};
 pub use facts::{Says, join};
 pub use ids::assign;
-pub use weights::{LONGEST_MATCH, LONGEST_ROW, LONGEST_SPOT, SHORTEST_SONG};
+pub use weights::{LONGEST_MATCH, LONGEST_ROW, LONGEST_SPOT, SHORTEST_SONG, SPOT_REACH};
 pub use window::{Echo, Original, Window};

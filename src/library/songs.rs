@@ -75,6 +75,25 @@ pub(super) fn free(library: &Shared, id: SongId, neighbours: &[SongId]) {
     }
 }
 
+/// A spot has turned out longer or shorter, so what seemed to be the same spot may not be.
+pub(super) fn part_twins(library: &Shared, id: SongId) {
+    let twins: Vec<SongId> = {
+        let catalogue = library.catalogue.read();
+        let links = catalogue
+            .family(id)
+            .filter_map(|(member, song)| Some((member, song.link?)));
+        let own = links.filter(|&(member, link)| {
+            link.reason == Reason::OneAiring && [member, link.to].contains(&id)
+        });
+        own.map(|(member, _)| member).collect()
+    };
+    for twin in twins {
+        regroup(library, &[twin], |library| {
+            library.catalogue.write().set_link(twin, None)
+        });
+    }
+}
+
 /// What the user has liked stays what it was.
 pub(super) fn set_kind(library: &Shared, id: SongId, kind: Kind) {
     let differs = {

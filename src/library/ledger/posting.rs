@@ -3,7 +3,7 @@
 use super::book::Open;
 use super::page::{Line, Page, Row};
 use crate::analysis::frames::seconds_of;
-use crate::identity::{self, Frames, Identity, Place, Verdict};
+use crate::identity::{self, Frames, Identity, Place, SPOT_REACH, Verdict};
 use crate::library::play::Play;
 use crate::library::{Shared, songs, titling};
 use crate::model::{Kind, Reason, SongId};
@@ -55,9 +55,14 @@ impl<'a> Posting<'a> {
         });
         let owners: Vec<_> = owners.collect();
         let assigned = identity::assign(&owners, &verdicts);
-        // An id that has only been on the air is freed before it can be merged again.
+        // Guesses that no longer hold are taken back before any new one is made.
         for (verdict, own) in verdicts.iter().zip(&assigned) {
-            if let (Identity::New, Some(&(_, id))) = (verdict.identity, own.first()) {
+            if let (Identity::New, Some(&(frames, id))) = (verdict.identity, own.first()) {
+                if verdict.kind == Kind::Spot
+                    && frames.length().abs_diff(verdict.frames.length()) > SPOT_REACH
+                {
+                    songs::part_twins(self.library, id);
+                }
                 songs::free(
                     self.library,
                     id,
