@@ -4,6 +4,7 @@ use crate::air::history;
 use crate::playout::{Item, Station, World};
 use jiff::Timestamp;
 use std::collections::HashMap;
+use tunewatch::analysis::frames::seconds_of;
 use tunewatch::library::{Library, LibraryOptions};
 use tunewatch::model::{Kind, SongFilter, SongId, SongRow};
 
@@ -229,4 +230,26 @@ fn the_air_never_overrules_a_correction_and_it_can_be_undone_after_a_restart() {
         items.dedup();
         assert_eq!(items.len(), 1, "{items:?}");
     }
+}
+
+#[test]
+fn a_new_song_survives_a_restart_though_a_replay_moved_its_start_into_a_final_row() {
+    let folder = tempfile::tempdir().unwrap();
+    let open = || Library::open(&folder.path().join("library"), LibraryOptions::default()).unwrap();
+    let library = open();
+    let [mut first, mut second] = ["one", "two"].map(|name| Station::new(&library, name, START));
+    first.air(Kind::Talk, 60.0, None);
+    let mut song = first.air(Kind::Music, 180.0, None);
+    first.air(Kind::Talk, 30.0, None);
+    song.frames.start -= 20;
+    second.air(Kind::Talk, 40.0, None);
+    second.air(Kind::Music, seconds_of(song.frames.length()), Some(song));
+    second.air(Kind::Talk, 30.0, None);
+    second.finish();
+    first.finish();
+    assert!(history(&library, "one")[0].seconds < 59.5);
+
+    drop(library);
+    let plays = Vec::from_iter(songs(&open()).into_iter().map(|row| row.plays));
+    assert_eq!(plays, [2]);
 }

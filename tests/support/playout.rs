@@ -151,6 +151,26 @@ impl Station {
         item
     }
 
+    /// Airs one piece with true cuts. It may be a replay of `source`.
+    pub fn air(&mut self, kind: Kind, seconds: f64, source: Option<Place>) -> Place {
+        let frames = Frames::new(self.now, self.now + frames_in(seconds));
+        self.pieces.push(Piece {
+            frames,
+            kind,
+            is_cut: frames.start > 0,
+        });
+        self.matches.extend(source.map(|source| Match {
+            frames,
+            source,
+            score: 0.9,
+            clipped: Edges::default(),
+        }));
+        self.now = frames.end;
+        self.enter(false);
+        let tape = self.entry.tape();
+        Place { tape, frames }
+    }
+
     pub fn finish(mut self) {
         self.enter(true);
     }

@@ -79,7 +79,6 @@ pub(super) fn close(
             .drain(..)
             .for_each(|(_, id)| songs::discard(library, id));
     }
-    songs::move_homes(library, tape, &[], &rows, frames.end);
     let song = row
         .song
         .map(|song| library.catalogue.read().resolve_by_air(song));
@@ -115,6 +114,10 @@ pub(super) fn close(
                 .chain(page.announcements.drain(..).filter(is_new))
                 .collect();
         });
+
+    // Read from the book, since a revision may have moved the row's start onto a stored page.
+    let rows = revision.book.rows(&library.store, place, Row::clone);
+    songs::move_homes(library, tape, &[], &rows, frames.end);
 
     let texts = page.texts_over(frames);
     if let Some(channel) = page.channel.filter(|_| !texts.is_empty()) {
