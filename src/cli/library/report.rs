@@ -22,6 +22,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
+    /// Which report to print
     report: Report,
     #[command(flatten)]
     selection: Selection,
