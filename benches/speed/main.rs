@@ -10,6 +10,7 @@ mod codecs;
 mod large_library;
 mod ledger;
 mod measure;
+#[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/support/playout.rs"]
 mod playout;
 mod programme;
