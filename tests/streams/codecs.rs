@@ -125,13 +125,16 @@ fn a_stretch_saved_as_received_plays_in_ffmpeg() {
             "{options}: {played} s"
         );
         let again = packets(&demux(&written.bytes));
-        assert!(
-            again
-                .iter()
-                .map(|p| &p.bytes)
-                .eq(stretch.iter().map(|p| &p.bytes)),
-            "{options}"
-        );
+        assert_eq!(again.len(), stretch.len(), "{options}");
+        for (saved, sent) in again.iter().zip(stretch) {
+            let (saved, sent) = (&saved.bytes[..], &sent.bytes[..]);
+            // FLAC frames are numbered anew, which changes up to 16 bytes of header and the checksum.
+            let is_kept = match options {
+                FLAC => saved[..saved.len() - 2].ends_with(&sent[16..sent.len() - 2]),
+                _ => saved == sent,
+            };
+            assert!(is_kept, "{options}");
+        }
     }
 }
 
