@@ -56,7 +56,7 @@ actions! {
         Play "play" ["enter"] in ANYWHERE, "play", "play what is selected";
         Jump "jump" ["J"] in ANYWHERE, "jump", "jump to the most alike; again: next best";
         JumpBack "jump_back" ["b", "backspace"] in ANYWHERE, "back", "go back to the channel before";
-        Follow "follow" ["f"] in ANYWHERE, "follow", "follow mode: leave talk and adverts";
+        Follow "follow" ["f"] in ANYWHERE, "follow", "follow mode: skip talk and adverts";
         GoToWatched "go_to_watched" ["W"] in ANYWHERE, "go there", "go to the watched song that is on";
         Pause "pause" ["space"] in ANYWHERE, "pause", "pause or go on";
         Stop "stop" ["x"] in ANYWHERE, "stop", "stop the clip, or stop playing";
