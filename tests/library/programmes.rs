@@ -5,7 +5,8 @@ use crate::playout::{Item, Station, World};
 use jiff::Timestamp;
 use std::collections::HashMap;
 use tunewatch::analysis::frames::seconds_of;
-use tunewatch::library::{Library, LibraryOptions};
+use tunewatch::identity::{Edges, Frames, Match, Place};
+use tunewatch::library::{FileFacts, Library, LibraryOptions, Profile, enter_file};
 use tunewatch::model::{Kind, SongFilter, SongId, SongRow};
 
 const CHANNELS: [&str; 3] = ["one", "two", "three"];
@@ -238,13 +239,13 @@ fn a_new_song_survives_a_restart_though_a_replay_moved_its_start_into_a_final_ro
     let open = || Library::open(&folder.path().join("library"), LibraryOptions::default()).unwrap();
     let library = open();
     let [mut first, mut second] = ["one", "two"].map(|name| Station::new(&library, name, START));
-    first.air(Kind::Talk, 60.0, None);
-    let mut song = first.air(Kind::Music, 180.0, None);
-    first.air(Kind::Talk, 30.0, None);
+    first.air(Kind::Talk, 60.0, &[]);
+    let mut song = first.air(Kind::Music, 180.0, &[]);
+    first.air(Kind::Talk, 30.0, &[]);
     song.frames.start -= 20;
-    second.air(Kind::Talk, 40.0, None);
-    second.air(Kind::Music, seconds_of(song.frames.length()), Some(song));
-    second.air(Kind::Talk, 30.0, None);
+    second.air(Kind::Talk, 40.0, &[]);
+    second.air(Kind::Music, seconds_of(song.frames.length()), &[song]);
+    second.air(Kind::Talk, 30.0, &[]);
     second.finish();
     first.finish();
     assert!(history(&library, "one")[0].seconds < 59.5);
@@ -252,4 +253,53 @@ fn a_new_song_survives_a_restart_though_a_replay_moved_its_start_into_a_final_ro
     drop(library);
     let plays = Vec::from_iter(songs(&open()).into_iter().map(|row| row.plays));
     assert_eq!(plays, [2]);
+}
+
+#[test]
+fn two_registered_files_part_the_spots_that_the_air_took_for_one() {
+    let library = Library::temporary().unwrap();
+    let mut station = Station::new(&library, "one", START);
+    let mut advert = |sources: &[Place]| {
+        station.air(Kind::Music, 200.0, &[]);
+        let place = station.air(Kind::Talk, 30.0, sources);
+        station.air(Kind::Music, 200.0, &[]);
+        place
+    };
+    let adverts = [advert(&[]), advert(&[])];
+    for sources in [&adverts[..1], &adverts[1..], &adverts] {
+        advert(sources);
+    }
+    station.finish();
+    let spots = || {
+        let spots = songs(&library).into_iter();
+        Vec::from_iter(
+            spots
+                .filter(|row| row.kind == Kind::Spot)
+                .map(|row| row.title),
+        )
+    };
+    assert_eq!(spots(), [None]);
+
+    for (title, source) in ["A", "B"].into_iter().zip(adverts) {
+        let frames = Frames::new(0, source.frames.length());
+        let file = FileFacts {
+            path: title.into(),
+            title: title.into(),
+            is_spot: true,
+            frames,
+            codes: Vec::new(),
+            matches: vec![Match {
+                frames,
+                source,
+                score: 0.9,
+                clipped: Edges::default(),
+            }],
+            profile: Profile::default(),
+            twin: None,
+        };
+        enter_file(&library, file);
+    }
+    let mut titles = spots();
+    titles.sort();
+    assert_eq!(titles, [Some("A".into()), Some("B".into())]);
 }

@@ -151,15 +151,15 @@ impl Station {
         item
     }
 
-    /// Airs one piece with true cuts. It may be a replay of `source`.
-    pub fn air(&mut self, kind: Kind, seconds: f64, source: Option<Place>) -> Place {
+    /// Airs one piece with true cuts. It matches each of `sources`.
+    pub fn air(&mut self, kind: Kind, seconds: f64, sources: &[Place]) -> Place {
         let frames = Frames::new(self.now, self.now + frames_in(seconds));
         self.pieces.push(Piece {
             frames,
             kind,
             is_cut: frames.start > 0,
         });
-        self.matches.extend(source.map(|source| Match {
+        self.matches.extend(sources.iter().map(|&source| Match {
             frames,
             source,
             score: 0.9,

@@ -7,8 +7,8 @@ use super::revision::Revision;
 use crate::analysis::recognition::Code;
 use crate::identity::{self, Edges, Frames, Hold, LONGEST_SPOT, Match, Piece, Place, TapeId};
 use crate::library::song::{Profile, Title, TitleSource};
-use crate::library::{Library, cap, songs};
-use crate::model::{Kind, SongId};
+use crate::library::{Library, Shared, cap, songs};
+use crate::model::{Kind, Reason, SongId};
 use std::path::PathBuf;
 
 /// No song has this id.
@@ -52,20 +52,16 @@ pub fn enter_file(library: &Library, file: FileFacts) -> (SongId, bool) {
             song: UNNAMED,
         });
     }
-    let verdicts = revision
-        .read(place)
-        .map(|(_, window)| identity::decide(&window));
-    let same = verdicts
-        .into_iter()
-        .flatten()
-        .flat_map(|verdict| verdict.joins);
-    let same: Vec<SongId> = same.chain(file.twin).collect();
-    let known_file = same.iter().find_map(|&id| {
-        let catalogue = shared.catalogue.read();
-        catalogue
-            .family(id)
-            .find_map(|(id, song)| Some((id, song.path.clone()?)))
-    });
+    let mut same = same_songs(&mut revision, place, file.twin);
+    // The air's guess that two spots are one must not make one of two files.
+    if file.is_spot && file_among(shared, &same).is_some_and(|(_, path)| path != file.path) {
+        same.iter().for_each(|&id| songs::part_twins(shared, id));
+        same = same_songs(&mut revision, place, file.twin);
+        for pair in same.windows(2) {
+            songs::merge(shared, pair[0], pair[1], Reason::File);
+        }
+    }
+    let known_file = file_among(shared, &same);
     let song = match &known_file {
         Some((song, _)) => *song,
         None if file.is_spot => shared.catalogue.write().add(Kind::Spot),
@@ -102,6 +98,19 @@ pub fn enter_file(library: &Library, file: FileFacts) -> (SongId, bool) {
     revision.book.open.remove(&tape);
     let root = shared.catalogue.read().resolve(song);
     (root, !same.is_empty() || root != song)
+}
+
+/// The songs and spots that the file at `place` holds.
+fn same_songs(revision: &mut Revision, place: Place, twin: Option<SongId>) -> Vec<SongId> {
+    let window = revision.read(place).map(|(_, window)| window);
+    let verdicts = window.iter().flat_map(identity::decide);
+    verdicts.flat_map(|own| own.joins).chain(twin).collect()
+}
+
+fn file_among(library: &Shared, ids: &[SongId]) -> Option<(SongId, PathBuf)> {
+    let catalogue = library.catalogue.read();
+    let mut members = ids.iter().flat_map(|&id| catalogue.family(id));
+    members.find_map(|(id, song)| Some((id, song.path.clone()?)))
 }
 
 fn store(revision: &mut Revision, tape: TapeId, song: SongId, piece: Piece, file: FileFacts) {
