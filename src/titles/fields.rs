@@ -120,18 +120,18 @@ fn trim_dash(text: &str) -> &str {
 
 fn json_fields(raw: &str) -> Option<Vec<Field>> {
     use serde_json::Value;
-    fn walk(parent: &str, name: &str, value: &Value, fields: &mut Vec<Field>) {
+    let document = serde_json::from_str(raw).ok().filter(Value::is_object)?;
+    // Not recursive: LLVM 21 and 22 miscompile a call that passes `name` on as `parent`.
+    let (mut waiting, mut fields) = (vec![("", "", &document)], Vec::new());
+    while let Some((parent, name, value)) = waiting.pop() {
         match value {
-            Value::Object(map) => map.iter().for_each(|(k, v)| walk(name, k, v, fields)),
-            Value::Array(list) => list.iter().for_each(|v| walk(parent, name, v, fields)),
+            Value::Object(map) => waiting.extend(map.iter().rev().map(|(k, v)| (name, &**k, v))),
+            Value::Array(list) => waiting.extend(list.iter().rev().map(|v| (parent, name, v))),
             Value::String(text) => fields.push(Field::new(parent, name, text)),
             Value::Null => {}
             other => fields.push(Field::new(parent, name, &other.to_string())),
         }
     }
-    let value = serde_json::from_str(raw).ok().filter(Value::is_object)?;
-    let mut fields = Vec::new();
-    walk("", "", &value, &mut fields);
     Some(fields)
 }
 
