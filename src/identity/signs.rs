@@ -92,10 +92,11 @@ impl Signs {
             if middle.is_some_and(|row| row.kind == Kind::Spot) {
                 self.brief.push(frames);
             }
+            let may_heal = echo.is_news && !is_rerun(echo);
             for pair in echo.originals.windows(2) {
                 let frame = echo.heard.here(pair[1].frames.start);
                 if frames.surrounds(frame, MATCH_REACH)
-                    && !(echo.is_news && may_be_parts(&pair[0], &pair[1]))
+                    && !(may_heal && may_be_parts(&pair[0], &pair[1]))
                 {
                     self.marks.push((frame, Sign::Certain));
                 }
@@ -171,17 +172,32 @@ impl Signs {
                         .push((frame, if is_ours { Sign::Together } else { sign })),
                 }
             }
-            // With our own neighbours, or none, it may be a rerun of the whole programme.
-            if same_neighbours < 2 && ![replay.before, replay.after].contains(&Neighbour::Unheard) {
-                self.through.push(replay.frames);
-            }
+            // A rerun of the programme has our own neighbours, or none, or two announced songs.
+            let is_next_song = |&(at, sign): &(u64, Sign)| {
+                sign == Sign::Title(Says::Song) && replay.frames.surrounds(at, LONGEST_SPOT)
+            };
+            let may_be_rerun = same_neighbours == 2
+                || [replay.before, replay.after].contains(&Neighbour::Unheard)
+                || self.marks.iter().any(is_next_song);
+            self.through
+                .extend((!may_be_rerun).then_some(replay.frames));
         }
     }
 }
 
+fn is_song(row: &Original) -> bool {
+    row.kind == Kind::Music && row.frames.length() >= USUAL_SONG
+}
+
+/// Whether a match has run from one song into another, and so repeats a programme.
+fn is_rerun(echo: &Echo) -> bool {
+    let is_heard = |row: &&Original| row.frames.overlap(echo.heard.source.frames) > MATCH_REACH;
+    let songs = echo.originals.iter().filter(|row| is_song(row));
+    songs.filter(is_heard).count() > 1
+}
+
 /// Whether one of two rows is a song, and the other could be its intro or its tail.
 fn may_be_parts(a: &Original, b: &Original) -> bool {
-    let is_song = |row: &Original| row.kind == Kind::Music && row.frames.length() >= USUAL_SONG;
     let is_scrap = |row: &Original| row.kind != Kind::Spot && row.frames.length() <= LONGEST_SPOT;
     !(a.is_file || b.is_file) && (is_song(a) && is_scrap(b) || is_scrap(a) && is_song(b))
 }
