@@ -146,7 +146,9 @@ impl Following {
 
     fn song_at_home<'a>(&self, ranking: Ranking<'a>) -> Option<(&'a Channel, Ticks)> {
         let away = self.away?;
-        let home = ranking.channels.get(away.home)?;
+        // What is left in the buffer of a paused or offline station breaks off in mid-song.
+        let is_live = |home: &&Channel| home.state == ChannelState::Live;
+        let home = ranking.channels.get(away.home).filter(is_live)?;
         Some((home, self.next_song(home, away.left_at, ranking)?))
     }
 

@@ -2,12 +2,12 @@
 
 use super::{RATE, Rig, SECOND, song};
 use crate::playback::Player;
-use crate::protocol::{EventKind, request};
+use crate::protocol::{ChannelState, EventKind, request};
 use crate::synth::{self, Style};
 use std::time::Instant;
 
-#[tokio::test]
-async fn it_fills_one_break_comes_home_at_a_songs_start_and_skips_the_next_in_place() {
+/// Each move's channel, place and message, and where the second and third songs start at home.
+async fn moves(home_pauses_at: usize) -> (Vec<(String, f64, String)>, f64, f64) {
     let mut rig = Rig::live(&["home", "other"]).await;
     rig.engine.listening.tuner.player = Player::moved_by_hand();
     let home = [
@@ -24,7 +24,11 @@ async fn it_fills_one_break_comes_home_at_a_songs_start_and_skips_the_next_in_pl
 
     let mut moves = Vec::new();
     for (second, pair) in home.chunks(SECOND).zip(other.chunks(SECOND)).enumerate() {
-        rig.air(0, pair.0);
+        if second < home_pauses_at {
+            rig.air(0, pair.0);
+        } else {
+            rig.channel(0).state = ChannelState::Paused;
+        }
         rig.air(1, pair.1);
         if second == 20 {
             rig.call(request::Follow(Some(true))).await;
@@ -41,6 +45,18 @@ async fn it_fills_one_break_comes_home_at_a_songs_start_and_skips_the_next_in_pl
             }
         }
     }
+    (moves, second_song, third_song)
+}
+
+#[tokio::test]
+async fn it_does_not_come_home_to_a_station_that_was_paused_meanwhile() {
+    let (moves, ..) = moves(145).await;
+    assert!(moves.len() == 1 && moves[0].0 == "other", "{moves:?}");
+}
+
+#[tokio::test]
+async fn it_fills_one_break_comes_home_at_a_songs_start_and_skips_the_next_in_place() {
+    let (moves, second_song, third_song) = moves(usize::MAX).await;
     let expected = [
         ("other", 0.0, "moved here"),
         ("home", second_song, "came back"),
