@@ -2,7 +2,7 @@
 
 use super::BLOCK_FRAMES;
 use super::evidence::{Evidence, LOOKS};
-use super::hints::{Hints, LIKELY_ODDS, LIKELY_REACH, TITLE_REACH};
+use super::hints::{Hints, TITLE_REACH};
 use super::history::Mark;
 use super::path::{Candidate, Edge, Part, Scores};
 use std::ops::Range;
@@ -119,14 +119,10 @@ impl Stretch {
         let window = self.first_block + 1..evidence.blocks();
         let mut places = Vec::new();
         let on_show = shown.iter().map(|part| part.start_frame / BLOCK_FRAMES);
-        let hinted = |blocks: &[u64], reach| -> Vec<u64> {
-            let place = |&block| likeliest_near(evidence, block, reach, &window);
-            blocks.iter().filter_map(place).collect()
-        };
-        let titled = hinted(&hints.titles, TITLE_REACH);
-        let likely = hinted(&hints.likely, LIKELY_REACH);
+        let place = |&block| likeliest_near(evidence, block, TITLE_REACH, &window);
+        let titled: Vec<u64> = hints.titles.iter().filter_map(place).collect();
         places.extend(on_show.clone().filter(|block| window.contains(block)));
-        places.extend(titled.iter().chain(&likely));
+        places.extend(&titled);
         places.extend(window.filter(|&block| stands_out(evidence, block)));
         places.sort_unstable();
         places.dedup();
@@ -135,8 +131,7 @@ impl Stretch {
             if hints.rule_out(block * BLOCK_FRAMES) {
                 continue;
             }
-            let aired = LIKELY_ODDS * f32::from(likely.contains(&block));
-            let odds = cut_odds(evidence.mark(block)) + aired;
+            let odds = cut_odds(evidence.mark(block));
             let echo = evidence.echo_odds(block);
             let steadiness = STEADINESS * f32::from(on_show.clone().any(|shown| shown == block));
             let ripe = evidence.blocks() - block >= LOOKS[1] as u64;

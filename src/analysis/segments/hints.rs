@@ -1,4 +1,4 @@
-//! What titles and recognised recordings say about cuts.
+//! What titles and the channel say about cuts.
 
 use super::BLOCK_FRAMES;
 use crate::analysis::frames::frames_in;
@@ -9,26 +9,15 @@ use std::ops::Range;
 pub enum Hint {
     /// The title changed, so a cut is likely within 8 s either way.
     Title(u64),
-    /// An earlier airing was cut here. The audio can overrule it.
-    Likely(u64),
-    /// A known recording starts or ends here. This replaces such a hint within 3 s.
+    /// There is to be a cut here. This replaces such a hint within 3 s.
     Cut(u64),
-    /// One known recording runs through these frames, so only a [`Hint::Cut`] divides them. This
-    /// replaces such a hint with the same start.
-    Same(Range<u64>),
 }
 
 /// Titles run up to 8 s early or late, and a cut is itself placed to within a second.
 pub const TITLE_REACH: u64 = frames_in(9.0) / BLOCK_FRAMES;
-/// Another airing's cut is placed to within 1.5 s, and its crossfade differs.
-pub const LIKELY_REACH: u64 = frames_in(2.5) / BLOCK_FRAMES;
-/// What another airing's cut adds to the log odds.
-pub const LIKELY_ODDS: f32 = 4.5;
 const SAME_CUT: u64 = frames_in(3.0);
 /// No other cut lies this close to a certain one.
 const BESIDE_CUT: u64 = frames_in(4.0);
-/// A match may run this far into a crossfade.
-const SAME_MARGIN: u64 = frames_in(2.0);
 /// Of each kind. A station that sends more in two minutes says nothing by them.
 const MOST_HINTS: usize = 32;
 
@@ -47,11 +36,8 @@ const TRUST_RATE: f32 = 0.17;
 pub struct Hints {
     /// In blocks.
     pub titles: Vec<u64>,
-    /// In blocks.
-    pub likely: Vec<u64>,
     /// In frames, in order.
     pub cuts: Vec<u64>,
-    same: Vec<Range<u64>>,
     trust: Option<Trust>,
 }
 
@@ -76,19 +62,10 @@ impl Hints {
                     titled: FIRST_TRUST,
                 });
             }
-            Hint::Likely(frame) => {
-                let block = (frame + BLOCK_FRAMES / 2) / BLOCK_FRAMES;
-                self.likely.retain(|b| b.abs_diff(block) > LIKELY_REACH);
-                push_bounded(&mut self.likely, block);
-            }
             Hint::Cut(frame) => {
                 self.cuts.retain(|cut| cut.abs_diff(frame) > SAME_CUT);
                 push_bounded(&mut self.cuts, frame);
                 self.cuts.sort_unstable();
-            }
-            Hint::Same(frames) => {
-                self.same.retain(|same| same.start != frames.start);
-                push_bounded(&mut self.same, frames);
             }
         }
     }
@@ -97,16 +74,11 @@ impl Hints {
     pub fn forget_before(&mut self, frame: u64) {
         let block = frame / BLOCK_FRAMES;
         self.titles.retain(|&title| title > block + TITLE_REACH);
-        self.likely.retain(|&likely| likely > block + LIKELY_REACH);
         self.cuts.retain(|&cut| cut > frame + SAME_CUT);
-        self.same.retain(|same| same.end > frame);
     }
 
     pub fn rule_out(&self, frame: u64) -> bool {
-        let within = |same: &Range<u64>| {
-            frame.saturating_sub(same.start) > SAME_MARGIN && frame + SAME_MARGIN < same.end
-        };
-        self.same.iter().any(within) || self.cuts.iter().any(|c| c.abs_diff(frame) < BESIDE_CUT)
+        self.cuts.iter().any(|c| c.abs_diff(frame) < BESIDE_CUT)
     }
 
     /// What is added to the log odds of a cut.

@@ -266,12 +266,6 @@ fn a_song_long_after_a_certain_cut_is_still_cut() {
 }
 
 #[test]
-fn an_earlier_airing_alone_cuts_no_song_short() {
-    let hints = [(60.0, Hint::Likely(frames_in(60.0)))];
-    assert_pieces(&cut_with(&[song(1, 0..118)], &hints), &[(Music, 0.0)]);
-}
-
-#[test]
 fn rotating_slogans_cut_nothing() {
     let times = (1..18).map(|number| f64::from(number) * 20.0);
     let hints = Vec::from_iter(times.map(|time| (time, Hint::Title(frames_in(time)))));
@@ -281,22 +275,10 @@ fn rotating_slogans_cut_nothing() {
 
 #[test]
 fn certain_cuts_are_obeyed_to_the_frame_however_late_they_come() {
-    let parts = [song(0, 10..118), song(0, 10..118)];
-    let whole = Hint::Same(0..frames_in(300.0));
-    let hints = [
-        (1.0, whole),
-        (200.0, Hint::Cut(500)),
-        (200.0, Hint::Cut(601)),
-    ];
+    let parts = [song(0, 10..118)];
+    let hints = [(100.0, Hint::Cut(500)), (100.0, Hint::Cut(601))];
     let starts = Vec::from_iter(cut_with(&parts, &hints).iter().map(|p| p.start_frame));
     assert_eq!(starts, [0, 500, 601]);
-}
-
-#[test]
-fn a_known_recording_heals_a_cut() {
-    let parts = [song(0, 0..110), song(1, 0..110)];
-    let hints = [(180.0, Hint::Same(0..frames_in(180.0)))];
-    assert_pieces(&cut_with(&parts, &hints), &[(Music, 0.0)]);
 }
 
 #[test]
@@ -339,10 +321,8 @@ fn pieces_cover_every_frame_once_whatever_the_sound_and_the_hints() {
                 let at = random.u64(..pushed + 500);
                 match random.u32(..2000) {
                     0 => segmenter.hint(Hint::Title(at)),
-                    1 => segmenter.hint(Hint::Likely(at)),
-                    2 => segmenter.hint(Hint::Cut(at)),
-                    3 => segmenter.hint(Hint::Same(at..random.u64(..2 * pushed))),
-                    4 if seed % 4 == 0 => segmenter.finish(),
+                    1 => segmenter.hint(Hint::Cut(at)),
+                    2 if seed % 4 == 0 => segmenter.finish(),
                     _ => {}
                 }
                 drain(&mut segmenter, pushed);
