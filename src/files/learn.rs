@@ -56,11 +56,16 @@ pub fn learn(
         .with_max_len(1)
         .map(|path| study(path, options))
         .collect();
-    studies
-        .into_iter()
-        .zip(paths)
-        .map(|(study, path)| Ok(store(library, study?, path, options)))
-        .collect()
+    let stored =
+        |(study, path): (Result<_, _>, &PathBuf)| Ok(store(library, study?, path, options));
+    let stored: Vec<Result<_, FilesError>> = studies.into_iter().zip(paths).map(stored).collect();
+    // Only now, since a later file may have joined or parted the songs of earlier ones.
+    let learned = |(id, known)| Learned {
+        song: library.songs.resolve(id),
+        title: library.songs.title(id),
+        known,
+    };
+    stored.into_iter().map(|file| file.map(learned)).collect()
 }
 
 fn study(path: &Path, options: LearnOptions) -> Result<Study, FilesError> {
@@ -128,7 +133,7 @@ fn matches_of(library: &Library, probes: &[Probe]) -> Vec<Match> {
     all
 }
 
-fn store(library: &Library, study: Study, path: &Path, options: LearnOptions) -> Learned {
+fn store(library: &Library, study: Study, path: &Path, options: LearnOptions) -> (SongId, bool) {
     let _turn = library.take_turn();
     let codes: Vec<_> = study.probes.iter().filter_map(Probe::code).collect();
     // A drone has too little change to match itself.
@@ -144,10 +149,5 @@ fn store(library: &Library, study: Study, path: &Path, options: LearnOptions) ->
         profile: study.profile,
         codes,
     };
-    let (song, known) = enter_file(library, facts);
-    Learned {
-        song,
-        title: library.songs.title(song),
-        known,
-    }
+    enter_file(library, facts)
 }

@@ -280,7 +280,8 @@ fn two_registered_files_part_the_spots_that_the_air_took_for_one() {
     };
     assert_eq!(spots(), [None]);
 
-    for (title, source) in ["A", "B"].into_iter().zip(adverts) {
+    let mut files = Vec::new();
+    for (title, source) in ["B", "A"].into_iter().zip(adverts.into_iter().rev()) {
         let frames = Frames::new(0, source.frames.length());
         let file = FileFacts {
             path: title.into(),
@@ -297,7 +298,10 @@ fn two_registered_files_part_the_spots_that_the_air_took_for_one() {
             profile: Profile::default(),
             twin: None,
         };
-        enter_file(&library, file);
+        files.push((enter_file(&library, file).0, title));
+    }
+    for (id, title) in files {
+        assert_eq!(library.songs.title(id).as_deref(), Some(title));
     }
     let mut titles = spots();
     titles.sort();

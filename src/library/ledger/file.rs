@@ -28,7 +28,8 @@ pub struct FileFacts {
     pub twin: Option<SongId>,
 }
 
-/// Learns a file. Returns its song, and whether the library had that already.
+/// Learns a file. Returns the id that stays with the file, which may be an alias, and whether the
+/// library had its song already.
 pub fn enter_file(library: &Library, file: FileFacts) -> (SongId, bool) {
     let (shared, frames) = (&*library.shared, file.frames);
     let mut revision = Revision::begin(shared);
@@ -97,7 +98,7 @@ pub fn enter_file(library: &Library, file: FileFacts) -> (SongId, bool) {
     }
     revision.book.open.remove(&tape);
     let root = shared.catalogue.read().resolve(song);
-    (root, !same.is_empty() || root != song)
+    (song, !same.is_empty() || root != song)
 }
 
 /// The songs and spots that the file at `place` holds.
