@@ -7,10 +7,12 @@ use crate::model::{SongDetail, SongId};
 use crate::protocol::{self, Ask, Call, Refusal, Reply, Request, RequestId, Snapshot, request};
 use jiff::Timestamp;
 use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 
-/// An answer on screen is fetched again when it is this old: often enough to look live, and
-/// seldom enough to cost nothing in a large library.
-const FRESH_SECONDS: f64 = 3.0;
+/// An answer on screen is fetched again after 3 s, which looks live. One that was slow to come waits
+/// many times as long as it took, so that an open view costs little in a large library.
+const FRESH_SECONDS: RangeInclusive<f64> = 3.0..=60.0;
+const REST_FOR_A_SECOND: f64 = 30.0;
 /// Commands whose reply is still to come. Older ones are forgotten.
 const MOST_AWAITED: usize = 64;
 
@@ -36,6 +38,7 @@ struct Slot {
     in_flight: Option<RequestId>,
     /// `None` once a command may have changed the answer.
     fresh_since: Option<Timestamp>,
+    fresh_seconds: f64,
     answer: Option<Answer>,
 }
 
@@ -103,7 +106,7 @@ impl Link {
             let age = slot
                 .fresh_since
                 .map(|since| self.now.duration_since(since).as_secs_f64());
-            let fresh = age.is_some_and(|age| (0.0..FRESH_SECONDS).contains(&age));
+            let fresh = age.is_some_and(|age| (0.0..slot.fresh_seconds).contains(&age));
             if slot.in_flight.is_some() || (fresh && slot.query == query) {
                 return;
             }
@@ -139,7 +142,11 @@ impl Link {
             .find(|slot| slot.in_flight == Some(id))
         {
             slot.in_flight = None;
-            slot.fresh_since = slot.fresh_since.and(Some(self.now));
+            if let Some(asked) = &mut slot.fresh_since {
+                let rest = REST_FOR_A_SECOND * self.now.duration_since(*asked).as_secs_f64();
+                slot.fresh_seconds = rest.clamp(*FRESH_SECONDS.start(), *FRESH_SECONDS.end());
+                *asked = self.now;
+            }
             slot.answer = Some(Answer {
                 to: slot.query.clone(),
                 reply: reply.map_err(|refusal| refusal.to_string()),
@@ -169,6 +176,7 @@ impl Link {
             query,
             in_flight,
             fresh_since: Some(self.now),
+            fresh_seconds: 0.0,
             answer,
         });
     }
@@ -178,5 +186,28 @@ impl Link {
         self.outbox
             .push(Ask::Request(RequestId(self.last_id), request));
         RequestId(self.last_id)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use jiff::SignedDuration;
+
+    #[test]
+    fn a_slow_query_is_asked_again_later_than_a_quick_one() {
+        let asks_in_a_minute = |answer_ms| {
+            let (mut link, mut asks) = (Link::default(), 0);
+            while link.now.as_second() < 60 {
+                link.want(request::Clusters(None));
+                link.now += SignedDuration::from_millis(answer_ms);
+                if !link.take_outbox().is_empty() {
+                    link.receive(RequestId(link.last_id), Err(Refusal::Bug));
+                    asks += 1;
+                }
+            }
+            asks
+        };
+        assert_eq!([10, 1000].map(asks_in_a_minute), [20, 2]);
     }
 }
