@@ -77,7 +77,7 @@ pub(super) static SCHEDULES: [Schedule; 7] = [
         genre: "jazz",
         titles: Titles::Songs,
         opening_seconds: 25.0,
-        slots: &[Song(Jazz, 0), Song(Ballad, 1), Song(Jazz, 1)],
+        slots: &[Song(Jazz, 0), Song(Ballad, 1), Song(Jazz, 3)],
     },
     Schedule {
         name: "Garage",

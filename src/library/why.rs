@@ -69,7 +69,7 @@ pub fn why(library: &Library, id: SongId) -> Result<Why, LibraryError> {
     let title_reason = match source {
         Some(TitleSource::User) => "you named it",
         Some(TitleSource::File) => "its file has this title",
-        Some(TitleSource::Station) => "most of its announcements agree on it",
+        Some(TitleSource::Station) => "no other name was announced more",
         None => "no station has announced it",
     };
     Ok(Why {

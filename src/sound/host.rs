@@ -49,7 +49,8 @@ impl Host {
         let mut devices = Vec::new();
         for device in found {
             let (id, description) = (device.id()?, device.description()?);
-            if id.id() == "null" {
+            // ALSA's own, which goes nowhere. A sound server's sink may have that name too.
+            if id.id() == "null" && !self.moves_streams() {
                 continue;
             }
             if description.supports_output() {

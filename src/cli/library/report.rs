@@ -97,7 +97,14 @@ pub fn run(args: Args, json: bool, session: &mut Session) -> Result<()> {
             if scope.channels.len() == 1 {
                 scope.channels.clear();
             }
-            printer.overlap(&session.call(request::Overlap { scope, channel })?)
+            let rows = session.call(request::Overlap { scope, channel })?;
+            if rows.is_empty() && !(json || printer.csv) {
+                output::remark(
+                    "overlap needs songs on this channel and on another, and that time has none",
+                );
+                return Ok(());
+            }
+            printer.overlap(&rows)
         }
     }
 }

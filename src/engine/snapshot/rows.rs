@@ -4,7 +4,7 @@ use crate::analysis::likeness::Sound;
 use crate::engine::channels::{Channel, rating};
 use crate::engine::monitoring::Monitoring;
 use crate::library::Library;
-use crate::model::SongId;
+use crate::model::{SongId, Ticks};
 use crate::protocol::{CastVote, ChannelDetail, ChannelId, ChannelRow, TimelineEntry};
 use std::collections::HashMap;
 
@@ -43,8 +43,8 @@ impl Rows<'_> {
             rating: rating(self.library, on.and_then(|on| on.song)),
             plays: on.map_or(0, |on| on.plays),
             seconds: on.map_or(0.0, |on| (on.end - on.start).seconds()),
-            level_db: report
-                .map(|report| report.level_db)
+            level_db: (heard.as_ref().filter(|heard| heard.now > Ticks::ZERO))
+                .map(|heard| heard.report.level_db)
                 .filter(|level| level.is_finite()),
             likeness: channel.likeness(self.sound.as_ref(), self.library),
             votes: report
