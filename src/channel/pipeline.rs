@@ -7,7 +7,7 @@ use super::{ChannelEvent, Report, Segment};
 use crate::analysis::frames::{FRAME_TICKS, Frame, Framer, frames_in};
 use crate::identity::TapeId;
 use crate::library::votes::Vote;
-use crate::library::{ChannelKey, Library, TapeOptions};
+use crate::library::{ChannelKey, Library, TapeEnd, TapeOptions};
 use crate::model::{Kind, SongId, Ticks, Voter};
 use crate::titles::Reading;
 use jiff::{SignedDuration, Timestamp};
@@ -59,7 +59,11 @@ impl Pipeline {
         if let Some(channel) = channel {
             library.history.begin_gap(channel, Timestamp::now());
         }
-        Self::of_channel(library, options, channel)
+        let last_end = channel.and_then(|channel| library.history.last_end(channel));
+        let mut pipeline = Self::of_channel(library, options, channel);
+        pipeline.context.tape.follows = last_end.map(|end| end.place);
+        pipeline.interrupted_at = last_end.map(|end| end.time);
+        pipeline
     }
 
     /// For a recording that is entered in a channel's history as its air from `start` on.
@@ -225,12 +229,13 @@ impl Pipeline {
     /// Audio was lost, or has ended: what is on becomes final. Pushing again goes on after a gap.
     pub fn interrupt(&mut self) {
         let Some(run) = self.run.take() else { return };
-        let (end, time) = run.finish(&mut self.context);
+        let (place, time) = run.finish(&mut self.context);
         self.collect_events();
-        (self.context.tape.follows, self.interrupted_at) = (Some(end), time);
+        (self.context.tape.follows, self.interrupted_at) = (Some(place), time);
         self.context.clock = Clock::default();
         if let Some((channel, time)) = self.watched().zip(time) {
-            self.context.library.history.begin_gap(channel, time);
+            let history = &self.context.library.history;
+            history.break_off(channel, TapeEnd { place, time });
         }
         self.context.titles.restart();
         self.framer = Framer::default();

@@ -1,6 +1,8 @@
 //! The channels that have a history. Each has a key for good; its name is only a label.
 
+use crate::identity::Place;
 use crate::titles::Habits;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,6 +13,14 @@ pub struct ChannelKey(pub u32);
 pub struct Channel {
     pub name: String,
     pub habits: Habits,
+    pub last_end: Option<TapeEnd>,
+}
+
+/// Where and when a channel's tape broke off, so that the next can go on from there.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct TapeEnd {
+    pub place: Place,
+    pub time: Timestamp,
 }
 
 #[derive(Default)]
@@ -24,6 +34,7 @@ impl Channel {
         Self {
             habits: habits.unwrap_or_else(|| Habits::new(&name, None)),
             name,
+            last_end: None,
         }
     }
 }

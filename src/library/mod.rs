@@ -29,7 +29,7 @@ pub mod votes;
 mod why;
 
 pub use bus::{Bus, Located, Tape, TapeWriter};
-pub use channels::ChannelKey;
+pub use channels::{ChannelKey, TapeEnd};
 pub use error::LibraryError;
 pub use ledger::{
     Anchor, Announcement, Closed, Corrections, Entry, FileFacts, Heard, Row, TapeOptions,

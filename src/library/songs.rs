@@ -198,10 +198,7 @@ pub(super) fn set_profile(library: &Shared, id: SongId, profile: Option<(Place, 
         Some((_, profile)) => library.voting.ballots.write().set(id, &profile.timbre),
         None => library.voting.ballots.write().remove(id),
     }
-    let stored = profile.map(|(_, profile)| StoredProfile {
-        sound: profile.sound.map(|sound| sound.to_bytes()),
-        timbre: profile.timbre.to_bytes(),
-    });
+    let stored = profile.map(|(_, profile)| StoredProfile::of(&profile));
     library
         .store
         .waiting()

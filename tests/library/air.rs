@@ -278,6 +278,55 @@ fn a_burst_after_a_pause_neither_overlaps_the_history_nor_counts_as_another_play
 }
 
 #[test]
+fn a_restart_in_a_new_song_leaves_one_song_and_one_play() {
+    let (opener, audio) = (song(7, 110.0), song(6, 120.0));
+    let programme = [&opener[..], &audio].concat();
+    // With a title and a gap, with only a short burst, and with a burst from the song before.
+    for (title, stop, pause) in [
+        ("Band - Song", 150.0, 15),
+        ("", 150.0, -6),
+        ("", 130.0, -35),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let open = || Library::open(&folder.path().join("library"), Default::default()).unwrap();
+        let mut channel = Channel::new(&open(), "one");
+        channel.play(&opener).announce(title);
+        channel.play(part(&programme, 110.0, stop));
+        let start = channel.stop(pause);
+
+        let library = open();
+        let mut channel = start(&library, "one");
+        let rest = part(&programme, stop + pause as f64, 230.0);
+        channel.announce(title).play(rest).finish();
+        let plays = Vec::from_iter(songs(&library, Kind::Music).iter().map(|song| song.plays));
+        let rows = history(&library, "one");
+        assert_eq!(plays, [1, 1], "{rows:#?}");
+        assert!(
+            rows.iter()
+                .all(|row| row.kind == Kind::Gap || row.seconds > 1.0)
+        );
+    }
+}
+
+#[test]
+fn undoing_a_cut_gives_back_the_whole_song_with_its_sound_and_its_hook() {
+    let library = library();
+    let [id] = air(&library, &song(6, 120.0))[..] else {
+        panic!("it is one song");
+    };
+    let state = || {
+        let row = library.songs.get(id).unwrap();
+        (row.seconds, row.plays, row.hook, library.sounds.of(id))
+    };
+    let before = state();
+    assert!(before.2.is_some() && before.3.is_some());
+    library.correct().cut(id, 40.0).unwrap();
+    library.correct().undo().unwrap();
+    assert_eq!(state(), before);
+    assert!(library.correct().split(id, None).is_err());
+}
+
+#[test]
 fn songs_take_their_titles_and_past_plays_take_them_too() {
     let (library, first, second) = (library(), song(12, 110.0), song(13, 110.0));
     Channel::new(&library, "untitled")

@@ -67,6 +67,15 @@ impl Channel {
         self.wait(seconds)
     }
 
+    /// Stops, and gives what starts the channel anew so much later, as another process would.
+    pub fn stop(self, seconds: i64) -> impl FnOnce(&Library, &str) -> Self {
+        let time = self.time + SignedDuration::from_secs(seconds);
+        move |library, name| Self {
+            time,
+            ..Self::new(library, name)
+        }
+    }
+
     /// Time passes, and the channel is not told.
     pub fn wait(&mut self, seconds: i64) -> &mut Self {
         self.time += SignedDuration::from_secs(seconds);

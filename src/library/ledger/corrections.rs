@@ -1,13 +1,13 @@
 //! What the user corrects. Each correction is a fact that outranks the air, and can be undone.
 
-use super::page::PageKey;
+use super::page::{PageKey, Row};
 use super::revision::Revision;
 use crate::analysis::frames::{frames_in, seconds_of};
 use crate::identity::{Frames, Hold, Place, SHORTEST_SONG, TapeId};
 use crate::library::song::{Link, Song, Title, TitleSource};
-use crate::library::store::state;
+use crate::library::store::{StoredProfile, state};
 use crate::library::{LibraryError, Shared, songs};
-use crate::model::{Kind, Reason, SongId};
+use crate::model::{Kind, Reason, SongId, Span};
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
 
@@ -24,6 +24,16 @@ pub(in crate::library) struct Undo {
     songs: Vec<(SongId, Said)>,
     added: Vec<(TapeId, Hold)>,
     removed: Vec<(TapeId, Hold)>,
+    cut: Option<Uncut>,
+}
+
+/// A song as it was before the user cut it.
+#[derive(Clone, Serialize, Deserialize)]
+struct Uncut {
+    song: SongId,
+    /// The id that its second part got.
+    second: SongId,
+    profile: Option<(Place, StoredProfile, Option<Span>)>,
 }
 
 /// The part of a song that corrections change.
@@ -186,11 +196,20 @@ impl<'a> Corrections<'a> {
             let kind = catalogue.get(owner).map_or(Kind::Music, |song| song.kind);
             catalogue.add(kind)
         };
+        let library = edit.library();
+        let own = library.catalogue.read().get(owner).cloned();
+        let profile = own.zip(library.store.profile(owner));
+        edit.undo.cut = Some(Uncut {
+            song: owner,
+            second,
+            profile: profile
+                .and_then(|(own, stored)| Some((own.profiled?, (*stored).clone(), own.hook))),
+        });
         edit.change(second, |said| said.kept_apart = true);
         edit.change(owner, |said| said.kept_apart = true);
         edit.hold(home.tape, Frames::new(home.frames.start, at), owner);
         edit.hold(home.tape, Frames::new(at, home.frames.end), second);
-        // Undone, the new id is a part of the song again.
+        // Undone, the new id leads to the song.
         let (to, reason) = (owner, Reason::FalseCut);
         edit.undo
             .songs
@@ -222,7 +241,10 @@ impl<'a> Corrections<'a> {
             edit.edit_holds(tape, hold, |holds| holds.push(hold));
         }
         undo.songs.iter().for_each(|&(id, _)| edit.recount(id));
-        edit.revision.settle();
+        match undo.cut {
+            Some(cut) => edit.uncut(cut),
+            None => edit.revision.settle(),
+        }
         save(library);
         let catalogue = library.catalogue.read();
         let known = undo
@@ -267,6 +289,36 @@ impl<'a> Edit<'a> {
         let homes = self.members(id).into_iter().filter_map(|(_, home)| home);
         for home in homes.filter(|home| home.frames.start == 0) {
             self.revision.queue(home);
+        }
+    }
+
+    /// Settles with the second part's id taken off its row, and gives the song its sound back.
+    fn uncut(
+        &mut self,
+        Uncut {
+            song,
+            second,
+            profile,
+        }: Uncut,
+    ) {
+        let (library, book) = (self.library(), &mut self.revision.book);
+        let home = library
+            .catalogue
+            .read()
+            .get(second)
+            .and_then(|own| own.home);
+        if let Some(home) = home {
+            let mut rows = book.rows(&library.store, home, Row::clone);
+            for row in &mut rows {
+                row.owners.retain(|own| own.1 != second);
+            }
+            book.set_rows(&library.store, home, &rows);
+        }
+        self.revision.settle();
+        songs::discard(library, second);
+        songs::set_profile(library, second, None);
+        if let Some((place, stored, hook)) = profile {
+            songs::set_profile(library, song, Some((place, stored.profile(hook))));
         }
     }
 

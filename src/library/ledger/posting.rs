@@ -179,7 +179,8 @@ impl<'a> Posting<'a> {
 
     /// The line that `row` goes on with, if an outage parted one play of one song.
     fn resumed(&mut self, row: &Row) -> Option<Line> {
-        let before = self.before.clone().filter(|_| row.frames.start == 0)?;
+        let is_first = self.page.time_of(row.frames.start) == self.page.time_of(0);
+        let before = self.before.clone().filter(|_| is_first)?;
         let (first, second) = before.song.zip(row.song)?;
         // A title that came with the song's start is no slogan, and is not stuck.
         let has_its_title =
@@ -204,11 +205,16 @@ impl<'a> Posting<'a> {
                 continue;
             };
             let is_on = self.is_running && !row.firm.end;
+            let end = self.page.time_of(row.frames.end).filter(|_| !is_on);
+            // An opening burst may reach back over rows that the history has already.
+            if end == Some(start) {
+                continue;
+            }
             let resumed = self.resumed(row);
             let play = Play {
                 channel,
                 start,
-                end: self.page.time_of(row.frames.end).filter(|_| !is_on),
+                end,
                 kind: row.kind,
                 song: row.song,
                 announced: row.announced.clone(),

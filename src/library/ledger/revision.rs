@@ -125,7 +125,7 @@ impl<'a> Revision<'a> {
         let old: Vec<Row> = page.rows.iter().filter(is_inside).cloned().collect();
         let before = page
             .follows
-            .filter(|_| place.frames.start == 0)
+            .filter(|_| page.time_of(place.frames.start) == page.time_of(0))
             .and_then(|end| self.book.rows(&self.library.store, end, Row::clone).pop());
         let open = self.book.open.get(&place.tape);
         let posting = Posting::new(self.library, place, &page, open, before);

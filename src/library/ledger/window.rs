@@ -35,7 +35,11 @@ pub(super) fn gather(
     for heard in matches {
         let open = book.open.get(&place.tape);
         let is_news = open.is_some_and(|open| open.growing.contains(&heard));
-        window.add(place.tape, echo(book, library, heard, is_news));
+        let mut echo = echo(book, library, heard, is_news);
+        if let Some(end) = page.follows {
+            allow_for_burst(&mut echo, end);
+        }
+        window.add(place.tape, echo);
     }
     let catalogue = library.catalogue.read();
     let songs = page
@@ -47,6 +51,20 @@ pub(super) fn gather(
         replay.resolve(|song| catalogue.resolve_by_air(song));
     }
     window
+}
+
+/// A server opens with some seconds that were on before. If those are the `end` of the channel's
+/// last tape, the song that was cut off there goes on here, however little of it matches.
+fn allow_for_burst(echo: &mut Echo, end: Place) {
+    let Match { frames, source, .. } = echo.heard;
+    let is_burst = frames.start < BESIDE_MATCH
+        && source.tape == end.tape
+        && source.frames.widened(BESIDE_MATCH).touches(end.frames);
+    for row in &mut echo.originals {
+        if is_burst && row.frames.touches(end.frames) {
+            row.song_length = row.frames.overlap(source.frames);
+        }
+    }
 }
 
 fn echo(book: &mut Book, library: &Shared, heard: Match, is_news: bool) -> Echo {

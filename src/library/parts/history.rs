@@ -1,6 +1,6 @@
 //! The channels that have a history, and their plays and gaps as they are written.
 
-use crate::library::channels::{ChannelKey, Channels};
+use crate::library::channels::{ChannelKey, Channels, TapeEnd};
 use crate::library::play::{Play, PlayId};
 use crate::library::store::Database;
 use crate::model::Kind;
@@ -109,6 +109,19 @@ impl History {
             Some(channel) => channel.habits.read(text),
             None => Habits::default().read(text),
         }
+    }
+
+    /// Where a live channel's last tape ended, in this run or an earlier one.
+    pub fn last_end(&self, channel: ChannelKey) -> Option<TapeEnd> {
+        self.channels.read().get(channel)?.last_end
+    }
+
+    /// A live channel's tape has ended, and a gap begins.
+    pub fn break_off(&self, channel: ChannelKey, end: TapeEnd) {
+        if let Some(own) = self.channels.write().edit(channel) {
+            own.last_end = Some(end);
+        }
+        self.begin_gap(channel, end.time);
     }
 
     /// A channel has been offline or unwatched from `start`, unless it already was.

@@ -1,7 +1,10 @@
 //! Changes that wait to be written, and their one transaction.
 
+use super::codes;
 use super::columns::{Json, Millis, write_song};
+use crate::analysis::likeness::Sound;
 use crate::analysis::recognition::Code;
+use crate::analysis::timbre::Timbre;
 use crate::library::catalogue::Change;
 use crate::library::channels::{Channel, ChannelKey};
 use crate::library::index::{RecordingId, stored_keys};
@@ -9,10 +12,12 @@ use crate::library::ledger::{PAGE_FRAMES, Page, PageKey};
 use crate::library::play::{Play, PlayId};
 use crate::library::recordings::Recording;
 use crate::library::scanned::Scanned;
-use crate::model::{Kind, SongId};
+use crate::library::song::Profile;
+use crate::model::{Kind, SongId, Span};
 use jiff::Timestamp;
 use rusqlite::types::Value;
 use rusqlite::{Connection, ToSql, params};
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
@@ -22,9 +27,27 @@ pub(super) const MOST_EVENTS: usize = 10_000;
 const DAYS_OF_EVIDENCE: i64 = 30;
 
 /// A song's sound and timbre, ready for their columns.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct StoredProfile {
     pub sound: Option<Vec<u8>>,
     pub timbre: Vec<u8>,
+}
+
+impl StoredProfile {
+    pub fn of(profile: &Profile) -> Self {
+        Self {
+            sound: profile.sound.map(|sound| sound.to_bytes()),
+            timbre: profile.timbre.to_bytes(),
+        }
+    }
+
+    pub fn profile(&self, hook: Option<Span>) -> Profile {
+        Profile {
+            timbre: Timbre::from_bytes(&self.timbre).unwrap_or_default(),
+            sound: self.sound.as_deref().and_then(Sound::from_bytes),
+            hook,
+        }
+    }
 }
 
 /// What must stay readable until it is written.
@@ -192,9 +215,9 @@ impl Batch {
 
     fn write_history(&self, db: &Connection) -> rusqlite::Result<()> {
         for (key, channel) in &self.channels {
-            let sql = "INSERT INTO channels (id, name, habits) VALUES (?1,?2,?3)
-                ON CONFLICT DO UPDATE SET name = ?2, habits = ?3";
-            run(db, sql, params![key, channel.name, Json(&channel.habits)])?;
+            let (habits, last_end) = (Json(&channel.habits), channel.last_end.map(Json));
+            let sql = "REPLACE INTO channels VALUES (?,?,?,?)";
+            run(db, sql, params![key, channel.name, habits, last_end])?;
         }
         for (song, kind) in &self.kinds {
             let sql = "UPDATE plays SET kind = ?2

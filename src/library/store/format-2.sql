@@ -1,8 +1,9 @@
 -- From format 1 to format 2. Clock times are milliseconds since 1970, UTC. A place is a tape and
 -- two of its frames.
 
--- A channel has an id, and its name is a label. `habits` is how the station words its titles.
-CREATE TABLE channels (id INTEGER PRIMARY KEY, name TEXT NOT NULL, habits TEXT);
+-- A channel has an id, and its name is a label. `habits` is how the station words its titles, and
+-- `last_end` where and when its last tape ended.
+CREATE TABLE channels (id INTEGER PRIMARY KEY, name TEXT NOT NULL, habits TEXT, last_end TEXT);
 INSERT INTO channels (name) SELECT DISTINCT channel FROM plays;
 
 -- A play with no end is still on. `resumes` is the play that an outage broke off.

@@ -43,10 +43,14 @@ pub fn all(db: &Connection) -> rusqlite::Result<Loaded> {
         };
         Ok((row.get(0)?, play))
     })?;
-    let mut channels = db.prepare("SELECT id, name, habits FROM channels")?;
+    let mut channels = db.prepare("SELECT * FROM channels")?;
     let channels = channels.query_map([], |row| {
         let habits = row.get::<_, Option<Json<_>>>(2)?.map(|json| json.0);
-        Ok((row.get(0)?, Channel::new(row.get(1)?, habits)))
+        let channel = Channel {
+            last_end: row.get::<_, Option<Json<_>>>(3)?.map(|json| json.0),
+            ..Channel::new(row.get(1)?, habits)
+        };
+        Ok((row.get(0)?, channel))
     })?;
     let corrections: Option<Json<_>> = value(db, state::CORRECTIONS)?;
     Ok(Loaded {
