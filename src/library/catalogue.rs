@@ -17,7 +17,8 @@ pub(super) enum Change {
 
 #[derive(Default)]
 pub(super) struct Catalogue {
-    songs: BTreeMap<SongId, Song>,
+    /// Boxed, or building the map would leave as much memory again in pieces.
+    songs: BTreeMap<SongId, Box<Song>>,
     aliases: HashMap<SongId, Vec<SongId>>,
     /// Songs that are no aliases.
     listed: usize,
@@ -29,7 +30,7 @@ pub(super) struct Catalogue {
 }
 
 impl Catalogue {
-    pub fn new(songs: Vec<(SongId, Song)>, last_id: u32) -> Self {
+    pub fn new(songs: Vec<(SongId, Box<Song>)>, last_id: u32) -> Self {
         let mut catalogue = Self {
             last_id,
             ..Self::default()
@@ -63,25 +64,23 @@ impl Catalogue {
         self.listed - hidden.count()
     }
 
+    /// The songs and their aliases.
+    pub fn all(&self) -> impl Iterator<Item = (SongId, &Song)> {
+        self.songs.iter().map(|(id, song)| (*id, &**song))
+    }
+
     pub fn listed(&self) -> impl Iterator<Item = (SongId, &Song)> {
-        let songs = self.songs.iter().map(|(id, song)| (*id, song));
-        songs.filter(|(_, song)| song.merged_into.is_none())
+        self.all().filter(|(_, song)| song.merged_into.is_none())
     }
 
     pub fn rated(&self) -> impl Iterator<Item = (SongId, &Song)> {
-        self.songs
-            .iter()
-            .map(|(id, song)| (*id, song))
-            .filter(|(_, song)| song.rating.is_some())
+        self.all().filter(|(_, song)| song.rating.is_some())
     }
 
     /// Each id with a profile of music, in order. A principal comes with the song that it is of.
     pub fn profiled_music(&self) -> impl Iterator<Item = (SongId, Option<SongId>)> {
-        let profiled = self
-            .songs
-            .iter()
-            .filter(|(_, song)| song.profiled.is_some());
-        profiled.filter_map(|(&id, song)| {
+        let profiled = self.all().filter(|(_, song)| song.profiled.is_some());
+        profiled.filter_map(|(id, song)| {
             // Most songs were never merged, and need no search.
             if song.merged_into.is_none() && !self.aliases.contains_key(&id) {
                 return (song.marked.unwrap_or(song.kind) == Kind::Music).then_some((id, Some(id)));
@@ -96,14 +95,14 @@ impl Catalogue {
         self.last_id += 1;
         let id = SongId(self.last_id);
         self.unrecorded.insert(id);
-        self.songs.insert(id, Song::new(kind));
+        self.songs.insert(id, Box::new(Song::new(kind)));
         self.changed.insert(id);
         id
     }
 
     /// The entry under this very id, which may be an alias.
     pub fn get(&self, id: SongId) -> Option<&Song> {
-        self.songs.get(&id)
+        Some(self.songs.get(&id)?)
     }
 
     pub fn edit(&mut self, id: SongId) -> Option<&mut Song> {
@@ -114,7 +113,7 @@ impl Catalogue {
 
     /// For what changes every few seconds and is not worth a write.
     pub fn edit_unsaved(&mut self, id: SongId) -> Option<&mut Song> {
-        self.songs.get_mut(&id)
+        Some(self.songs.get_mut(&id)?)
     }
 
     pub fn resolve(&self, id: SongId) -> SongId {
@@ -266,7 +265,7 @@ impl Catalogue {
             if let Some(song) = self.edit(root) {
                 song.plays += alias.plays;
             }
-            self.removed.insert(id, Change::Retire(alias));
+            self.removed.insert(id, Change::Retire(*alias));
         }
     }
 
@@ -281,8 +280,10 @@ impl Catalogue {
         }
         for id in &family {
             let song = self.songs.remove(id).filter(|_| was_played);
-            self.removed
-                .insert(*id, song.map_or(Change::Delete, Change::Retire));
+            self.removed.insert(
+                *id,
+                song.map_or(Change::Delete, |song| Change::Retire(*song)),
+            );
         }
         family
     }

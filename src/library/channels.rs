@@ -56,6 +56,11 @@ impl Channels {
         self.all.get_mut(&key)
     }
 
+    /// For what changes with every song. It is saved with the next `edit`.
+    pub fn edit_unsaved(&mut self, key: ChannelKey) -> Option<&mut Channel> {
+        self.all.get_mut(&key)
+    }
+
     pub fn names(&self) -> impl Iterator<Item = (ChannelKey, &str)> {
         self.all
             .iter()

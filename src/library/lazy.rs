@@ -26,11 +26,7 @@ fn lazy<T>(
 }
 
 pub(super) fn index(store: &Arc<Database>) -> Lazy<Index> {
-    lazy(store, |store| {
-        Index::load(|add| {
-            store.load(|db| load::each_keys(db, add));
-        })
-    })
+    lazy(store, |store| Index::load(|add| store.load_keys(add)))
 }
 
 pub(super) fn recordings(store: &Arc<Database>, last_id: u32) -> Lazy<Recordings> {

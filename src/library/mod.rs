@@ -183,7 +183,10 @@ impl Library {
             LazyLock::force(&shared.sounds.space);
             LazyLock::force(&shared.audio.recordings);
             LazyLock::force(&shared.voting.ballots);
-            LazyLock::force(&shared.audio.index);
+        });
+        let audio = self.shared.audio.clone();
+        std::thread::spawn(move || {
+            LazyLock::force(&audio.index);
         });
     }
 

@@ -83,12 +83,10 @@ pub(super) fn count(
 
 /// Learns how a station speaks from an airing that is final.
 pub(super) fn learn(library: &Shared, channel: ChannelKey, airing: &Airing) {
-    let changed = library
-        .channels
-        .write()
-        .edit(channel)
+    let changed = (library.channels.write().edit_unsaved(channel))
         .is_some_and(|own| own.habits.learn(airing));
     if changed {
+        library.channels.write().edit(channel);
         elect_again(library, channel, RECENT_SONGS);
     }
     if let (Kind::Music, Some(song)) = (airing.kind, airing.song) {
@@ -150,23 +148,18 @@ fn compare_stations(library: &Shared, song: SongId) {
 
 /// Names anew the `most` latest songs that a channel has announced.
 fn elect_again(library: &Shared, channel: ChannelKey, most: usize) {
-    let mut songs = Vec::new();
-    let catalogue = library.catalogue.read();
-    for (id, _) in catalogue.listed() {
-        let members = || catalogue.family(id).map(|(_, song)| song);
-        if members()
-            .flat_map(|song| &song.announced)
-            .any(|own| own.0 == Some(channel))
-        {
-            songs.push((Reverse(members().map(|song| song.last_heard).max()), id));
-        }
-    }
-    drop(catalogue);
+    let mut songs: Vec<_> = {
+        let catalogue = library.catalogue.read();
+        let is_its = |own: &Announced| own.0 == Some(channel);
+        let announced = (catalogue.all()).filter(|(_, song)| song.announced.iter().any(is_its));
+        announced
+            .map(|(id, song)| (Reverse(song.last_heard), id))
+            .collect()
+    };
     songs.sort_unstable();
-    songs
-        .into_iter()
-        .take(most)
-        .for_each(|(_, id)| retitle(library, id));
+    for (_, id) in songs.into_iter().take(most) {
+        retitle(library, id);
+    }
 }
 
 fn texts_of(library: &Shared, song: SongId) -> Vec<Announced> {

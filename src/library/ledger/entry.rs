@@ -122,7 +122,11 @@ impl Entry {
 
 impl Drop for Entry {
     fn drop(&mut self) {
-        self.library.shared.ledger.lock().open.remove(&self.tape);
+        let open = self.library.shared.ledger.lock().open.remove(&self.tape);
+        // Saves what its titles have taught since they last changed how any is read.
+        if let Some(channel) = open.and_then(|open| open.page.channel) {
+            self.library.shared.channels.write().edit(channel);
+        }
     }
 }
 

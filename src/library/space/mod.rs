@@ -64,7 +64,9 @@ pub struct Space {
 impl Space {
     /// `state` is the last [`save`](Self::save). If it is empty or damaged, clusters form anew.
     pub fn restore(songs: impl IntoIterator<Item = (SongId, Sound)>, state: &[u8]) -> Self {
-        let mut space = Self::default();
+        let (mut space, songs) = (Self::default(), songs.into_iter());
+        space.songs.reserve_exact(songs.size_hint().0);
+        space.places.reserve(songs.size_hint().0);
         for (song, sound) in songs {
             space.put(song, sound);
         }

@@ -174,13 +174,16 @@ impl Batch {
         }
         for (id, codes) in &self.unsaved.codes {
             if let Some(codes) = codes {
-                let bytes: &[u8] = bytemuck::cast_slice(codes);
                 run(
                     db,
                     "REPLACE INTO keys VALUES (?,?)",
                     params![id, stored_keys(codes)],
                 )?;
-                run(db, "REPLACE INTO codes VALUES (?,?)", params![id, bytes])?;
+                run(
+                    db,
+                    "REPLACE INTO codes VALUES (?,?)",
+                    params![id, codes::rests(codes)],
+                )?;
             } else {
                 run(db, "DELETE FROM keys WHERE recording = ?", params![id])?;
                 run(db, "DELETE FROM codes WHERE recording = ?", params![id])?;

@@ -113,7 +113,7 @@ pub fn optional_time(row: &Row, column: usize) -> rusqlite::Result<Option<Timest
 }
 
 /// A row of `SELECT * FROM songs`.
-pub fn read_song(row: &Row) -> rusqlite::Result<(SongId, Song)> {
+pub fn read_song(row: &Row) -> rusqlite::Result<(SongId, Box<Song>)> {
     let title = row.get::<_, Option<String>>(4)?.zip(row.get(5)?);
     let hook = row.get::<_, Option<f64>>(13)?.zip(row.get(14)?);
     let link = row.get::<_, Option<SongId>>(21)?.zip(row.get(22)?);
@@ -140,7 +140,7 @@ pub fn read_song(row: &Row) -> rusqlite::Result<(SongId, Song)> {
         kept_apart: row.get(24)?,
         protected: row.get(25)?,
     };
-    Ok((row.get(0)?, song))
+    Ok((row.get(0)?, Box::new(song)))
 }
 
 pub fn write_song(

@@ -49,6 +49,7 @@ CREATE TABLE recordings (
 INSERT INTO recordings
 SELECT id, id, 0, frames, json_array(id) FROM songs WHERE frames IS NOT NULL AND NOT retired;
 CREATE INDEX recordings_by_tape ON recordings (tape, start);
+-- `keys` has the first 4 bytes of each code, and `codes` the other 12, or from format 1 all 16.
 CREATE TABLE keys (recording INTEGER PRIMARY KEY, keys BLOB NOT NULL);
 INSERT INTO keys SELECT song, keys FROM profiles WHERE song IN (SELECT id FROM recordings);
 ALTER TABLE profiles DROP COLUMN keys;

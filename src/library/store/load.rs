@@ -15,7 +15,7 @@ use rusqlite::{Connection, OptionalExtension};
 use std::collections::{BTreeMap, VecDeque};
 
 pub struct Loaded {
-    pub songs: Vec<(SongId, Song)>,
+    pub songs: Vec<(SongId, Box<Song>)>,
     pub last_song_id: u32,
     pub last_recording_id: u32,
     pub channels: BTreeMap<ChannelKey, Channel>,

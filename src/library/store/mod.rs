@@ -5,6 +5,7 @@
 
 mod batch;
 pub mod blocks;
+mod codes;
 mod columns;
 mod connections;
 mod draft;
@@ -208,7 +209,21 @@ impl Database {
 
     /// Like [`Self::ask`], for a part whose user cannot stop. A failure is kept, and told.
     pub fn load<T: Default>(&self, question: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> T {
-        self.ask(question).unwrap_or_else(|error| {
+        self.load_through(&self.questions, question)
+    }
+
+    /// Every recording's keys. Questions do not wait for this, nor does the loading of other parts.
+    pub fn load_keys(&self, each: impl FnMut(RecordingId, &[u8])) {
+        self.load_through(&self.codes, |db| load::each_keys(db, each));
+    }
+
+    fn load_through<T: Default>(
+        &self,
+        db: &Mutex<Connection>,
+        question: impl FnOnce(&Connection) -> rusqlite::Result<T>,
+    ) -> T {
+        let answer = question(&db.lock()).map_err(LibraryError::at(&self.path));
+        answer.unwrap_or_else(|error| {
             let _ = self.damage.set(error.cause());
             *self.notice.lock() = Some(error.to_string());
             T::default()
@@ -262,16 +277,18 @@ impl Database {
         positions: Range<usize>,
         into: &mut Vec<Code>,
     ) -> Option<usize> {
-        let mut copy = |bytes: &[u8]| {
-            into.extend(codes_in(bytes, positions.clone()));
-            bytes.len() / size_of::<Code>()
-        };
-        match self.unsaved(|unsaved| unsaved.codes.get(&id).cloned()) {
-            Some(codes) => Some(copy(bytemuck::cast_slice(&codes?))),
-            None => self.read_row("SELECT codes FROM codes WHERE recording = ?", [id], |row| {
-                Ok(copy(row.get_ref(0)?.as_blob()?))
-            }),
+        if let Some(codes) = self.unsaved(|unsaved| unsaved.codes.get(&id).cloned()) {
+            let codes = codes?;
+            into.extend(codes.iter().take(positions.end).skip(positions.start));
+            return Some(codes.len());
         }
+        let sql = "SELECT keys, codes FROM keys JOIN codes USING (recording) WHERE recording = ?";
+        self.read_row(sql, [id], |row| {
+            let codes = codes::joined(row.get_ref(0)?.as_blob()?, row.get_ref(1)?.as_blob()?);
+            let count = codes.len();
+            into.extend(codes.take(positions.end).skip(positions.start));
+            Ok(count)
+        })
     }
 
     fn unsaved<T>(&self, find: impl Fn(&Unsaved) -> Option<T>) -> Option<T> {
@@ -310,11 +327,4 @@ impl Database {
         }
         Ok(draft)
     }
-}
-
-fn codes_in(bytes: &[u8], positions: Range<usize>) -> impl Iterator<Item = Code> {
-    let codes = bytes.chunks_exact(size_of::<Code>()).skip(positions.start);
-    codes
-        .take(positions.len())
-        .map(bytemuck::pod_read_unaligned)
 }
