@@ -1,7 +1,8 @@
 //! Every command as the library grows, with distinct made-up songs beside the programme's.
 
 use crate::binary::Tunewatch;
-use crate::measure::{child_cpu_seconds, cpu_seconds, median_of, resident_mb, wall_seconds};
+use crate::commands;
+use crate::measure::{child_cpu_seconds, cpu_seconds, median_of, resident_mb};
 use crate::programme::{MP3, Programme, ffmpeg, text};
 use crate::synthetic;
 use anyhow::Result;
@@ -19,7 +20,20 @@ use tunewatch::library::{
 use tunewatch::model::Kind;
 
 const SONG_SECONDS: f64 = 240.0;
+/// In every made-up title, and nowhere else on the screen.
+const MARK: &str = "zz";
 const CLIPS_A_SONG: usize = 20;
+
+/// A made-up word for each number, with `mark` inside it.
+fn word(number: usize, mark: &str) -> String {
+    const SYLLABLES: [&str; 10] = ["ka", "lo", "mi", "re", "tu", "sa", "vo", "de", "ni", "bo"];
+    let digits = format!("{number:03}").into_bytes().into_iter().rev();
+    let mut word: String = digits
+        .map(|digit| SYLLABLES[usize::from(digit - b'0')])
+        .collect();
+    word.insert_str(2, mark);
+    word
+}
 
 /// Adds made-up songs, each played once, until the library has `size`.
 pub fn fill(home: &Tunewatch, programme: &Programme, size: usize) -> Result<()> {
@@ -39,7 +53,7 @@ pub fn fill(home: &Tunewatch, programme: &Programme, size: usize) -> Result<()> 
         for (value, other) in sound.vector.iter_mut().zip(other.vector) {
             *value = (*value / 2 + other / 3).saturating_add(random.i8(-8..=8));
         }
-        let time = Timestamp::now() - SignedDuration::from_secs(12 * (1_000_000 - number as i64));
+        let time = Timestamp::now() - SignedDuration::from_secs(12 * (20 + number as i64));
         let heard = Heard {
             pieces: vec![Piece {
                 frames: Frames::new(0, frames_in(SONG_SECONDS)),
@@ -48,7 +62,7 @@ pub fn fill(home: &Tunewatch, programme: &Programme, size: usize) -> Result<()> 
             }],
             announcements: vec![Announcement {
                 frame: 0,
-                text: format!("Band {} - Song {number}", number % 977),
+                text: format!("{} - {}", word(number % 977, ""), word(number, MARK)),
                 says: Says::Song,
             }],
             anchor: Some(Anchor {
@@ -89,7 +103,7 @@ pub fn run(programme: &Programme, sizes: &[usize]) -> Result<Tunewatch> {
     let mp3 = programme.encoded(MP3)?;
 
     let mut table: Vec<(String, Vec<String>)> = Vec::new();
-    for &size in [0].iter().chain(sizes) {
+    for &size in sizes {
         fill(&home, programme, size)?;
         let mut note =
             |name: &str, value: String| match table.iter_mut().find(|(row, _)| row == name) {
@@ -110,12 +124,20 @@ pub fn run(programme: &Programme, sizes: &[usize]) -> Result<Tunewatch> {
             child_cpu_seconds(|| home.run(&["scan", "--no-learn", text(&mp3)]))
         });
         note("`scan`, CPU s, with opening", format!("{scan:.2}"));
-        note("Opening, CPU s", format!("{opening:.2}"));
+        note(
+            "`songs --limit 1` with no engine, CPU s",
+            format!("{opening:.2}"),
+        );
 
         let began = Instant::now();
         let engine = home.serve();
         note(
             "`serve` ready, s",
+            format!("{:.2}", began.elapsed().as_secs_f64()),
+        );
+        home.run(&["identify", text(&clips[0])]);
+        note(
+            "It recognises songs after, s",
             format!("{:.2}", began.elapsed().as_secs_f64()),
         );
         note("Resident, MB", format!("{:.0}", resident_mb(engine.0.id())));
@@ -146,26 +168,8 @@ pub fn run(programme: &Programme, sizes: &[usize]) -> Result<Tunewatch> {
                 format!("{milliseconds:.1}; {named}/{}", clips.len()),
             );
         }
-        for command in [
-            "status",
-            "similar 1",
-            "songs",
-            "songs --sort recent --limit 50",
-            "songs --sort title --limit 50",
-            "songs --sort taste --limit 50",
-            "songs band 7 --limit 50",
-            "clusters",
-            "history",
-            "history song 77",
-        ] {
-            let arguments: Vec<&str> = command.split(' ').collect();
-            note(
-                &format!("`{command}`, ms"),
-                format!(
-                    "{:.0}",
-                    1000.0 * median_of(3, || wall_seconds(|| home.run(&arguments)))
-                ),
-            );
+        for (name, seconds) in commands::time_all(&home, &clips[0], MARK)? {
+            note(&format!("{name}, ms"), format!("{:.0}", 1000.0 * seconds));
         }
         home.run(&["stop"]);
     }

@@ -7,6 +7,7 @@
 mod binary;
 mod broadcast;
 mod codecs;
+mod commands;
 mod large_library;
 mod ledger;
 mod measure;
@@ -56,7 +57,7 @@ struct Args {
     #[arg(long, default_value_t = 30.0)]
     minutes: f64,
     /// The sizes of library
-    #[arg(long, value_delimiter = ',', default_value = "1000,10000,100000")]
+    #[arg(long, value_delimiter = ',', default_value = "50,1000,10000,100000")]
     songs: Vec<usize>,
     /// How long the channels are simulated for
     #[arg(long, default_value_t = 7.0)]

@@ -75,6 +75,17 @@ impl Screen {
         })
     }
 
+    /// From a key until `text` is drawn.
+    pub fn seconds_until(&mut self, key: &str, text: &str) -> Result<f64> {
+        let (began, mut drawn) = (Instant::now(), Vec::new());
+        self.press(key);
+        while !String::from_utf8_lossy(&drawn).contains(text) {
+            let more = self.output.recv_timeout(Duration::from_secs(20));
+            drawn.extend(more.with_context(|| format!("{key} never drew {text:?}"))?);
+        }
+        Ok(began.elapsed().as_secs_f64())
+    }
+
     fn press(&mut self, key: &str) {
         self.script
             .stdin
