@@ -23,7 +23,7 @@ const LEAST_SWEPT_PAGES: usize = 1024;
 const SWEPT_SHARE: usize = 32;
 const NO_PAGE: u32 = u32::MAX;
 /// The sketch of a blank code. Any other code with that sketch has one bit of it wrong.
-const BLANK: u8 = 0;
+pub(super) const BLANK: u8 = 0;
 
 /// A recording's keys in the form that is stored, so that a start need not read its codes.
 pub fn stored_keys(codes: &[Code]) -> Vec<u8> {
@@ -176,6 +176,12 @@ impl Index {
         (page.recording, position)
     }
 
+    /// The sketch at `address`, which is [`BLANK`] if its recording is gone.
+    #[inline(always)]
+    pub(super) fn sketch(&self, address: u32) -> u8 {
+        self.pages[address as usize / PAGE_CODES].sketches[address as usize % PAGE_CODES]
+    }
+
     /// The sketch a few `steps` from the one at `address`, unless it is blank or does not exist.
     #[inline(always)]
     pub(super) fn sketch_near(&self, address: u32, steps: isize) -> Option<u8> {
@@ -205,10 +211,15 @@ mod tests {
     }
 
     fn addresses(index: &Index, code: Code) -> Vec<u32> {
-        let bucket = index.postings.bucket(code.key());
-        let all = bucket.addresses(code.key(), u32::MAX);
-        all.filter(|&at| index.sketch_near(at, 0) == Some(sketch(code)))
-            .collect()
+        let mut all = posted(index, code);
+        all.retain(|&at| index.sketch_near(at, 0) == Some(sketch(code)));
+        all
+    }
+
+    fn posted(index: &Index, code: Code) -> Vec<u32> {
+        let (bucket, mut all) = (index.postings.bucket(code.key()), Vec::new());
+        bucket.addresses(code.key(), u32::MAX, &mut all);
+        all
     }
 
     fn assert_holds(index: &Index, id: u32, codes: &[Code]) {
@@ -262,11 +273,7 @@ mod tests {
         assert_eq!(index.pages.len(), pages);
         assert_holds(&index, 2, &kept);
         assert_holds(&index, 3, &new);
-        let is_posted = |code: &Code| {
-            let bucket = index.postings.bucket(code.key());
-            bucket.addresses(code.key(), u32::MAX).count() > 0
-        };
-        assert!(!old.iter().any(is_posted));
+        assert!(old.iter().all(|&code| posted(&index, code).is_empty()));
     }
 
     #[test]

@@ -168,12 +168,28 @@ impl Postings {
 pub struct Bucket<'a>(&'a [u32]);
 
 impl Bucket<'_> {
-    /// The addresses whose extra four bits equal those of `key` wherever `trusted` has a one.
+    /// Reads a little of it, so that all of it is on its way into the cache.
     #[inline(always)]
-    pub fn addresses(self, key: u32, trusted: u32) -> impl Iterator<Item = u32> {
+    pub fn touch(self) -> u32 {
+        let places = [0, self.0.len() / 2, self.0.len().wrapping_sub(1)];
+        places
+            .map(|at| self.0.get(at).map_or(0, |entry| *entry))
+            .into_iter()
+            .fold(0, |a, b| a ^ b)
+    }
+
+    /// Appends the addresses whose extra four bits equal those of `key` wherever `trusted` has a one.
+    #[inline(always)]
+    pub fn addresses(self, key: u32, trusted: u32, into: &mut Vec<u32>) {
         let (wanted, mask) = (entry(key, 0), entry(trusted, 0));
-        let agreeing = self.0.iter().filter(move |&e| (e ^ wanted) & mask == 0);
-        agreeing.map(|entry| entry % (1 << ADDRESS_BITS))
+        let mut kept = into.len();
+        into.extend_from_slice(self.0);
+        // Which entries agree is chance, so a branch would often be mispredicted.
+        for entry in self.0 {
+            into[kept] = entry % (1 << ADDRESS_BITS);
+            kept += usize::from((entry ^ wanted) & mask == 0);
+        }
+        into.truncate(kept);
     }
 }
 
@@ -190,7 +206,9 @@ mod tests {
     }
 
     fn found(postings: &Postings, key: u32) -> Vec<u32> {
-        postings.bucket(key).addresses(key, u32::MAX).collect()
+        let mut found = Vec::new();
+        postings.bucket(key).addresses(key, u32::MAX, &mut found);
+        found
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! From probes to the few places in the index that are worth reading codes for.
 
 use super::alignment::Alignment;
+use super::keys::BLANK;
 use super::postings::BUCKET_BITS;
 use super::{Index, RecordingId};
 use crate::analysis::recognition::{FRAMES_PER_CODE, Probe, frame_of_code};
@@ -62,7 +63,7 @@ pub fn candidates(
         effort.readings
     };
     let mut buckets = Vec::with_capacity(readings);
-    let mut hits = Vec::new();
+    let (mut hits, mut sketches) = (Vec::new(), Vec::new());
     for at in asked.filter(|&at| !probes[at].is_blank()) {
         let probe = &probes[at];
         let (key, doubtful) = (probe.signs().key(), doubtful_bits(probe));
@@ -72,21 +73,19 @@ pub fn candidates(
         for &misreading in MISREADINGS.iter().take(readings) {
             buckets.push(index.postings.bucket(key ^ flips(misreading, &doubtful)));
         }
+        std::hint::black_box(buckets.iter().fold(0, |all, bucket| all ^ bucket.touch()));
         hits.clear();
         for bucket in &buckets {
-            hits.extend(
-                bucket
-                    .addresses(key, trusted)
-                    .map(|address| (address, None)),
-            );
+            bucket.addresses(key, trusted, &mut hits);
         }
-        for (address, sketch) in &mut hits {
-            *sketch = index.sketch_near(*address, 0);
+        sketches.clear();
+        sketches.extend(hits.iter().map(|&address| index.sketch(address)));
+        let mut kept = 0;
+        for (place, &sketch) in sketches.iter().enumerate() {
+            hits[kept] = hits[place];
+            kept += usize::from((sketch != BLANK) & (probe.support(sketch) >= 0));
         }
-        for &(address, sketch) in &hits {
-            if sketch.is_none_or(|sketch| probe.support(sketch) < 0) {
-                continue;
-            }
+        for &address in &hits[..kept] {
             let promise = promise(index, address, probes, at, effort.promise);
             if promise >= effort.promise {
                 let (recording, position) = index.locate(address);
