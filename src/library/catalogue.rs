@@ -3,6 +3,7 @@
 use super::song::{Link, Song, Title};
 use crate::model::{Kind, Rating, Reason, SongId};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::OnceLock;
 
 /// Each airing that is recognised late leaves an alias with no audio, and a song may air for years.
 const MOST_BARE_ALIASES: usize = 32;
@@ -19,7 +20,7 @@ pub(super) enum Change {
 pub(super) struct Catalogue {
     /// Boxed, or building the map would leave as much memory again in pieces.
     songs: BTreeMap<SongId, Box<Song>>,
-    aliases: HashMap<SongId, Vec<SongId>>,
+    aliases: HashMap<SongId, Aliases>,
     /// Songs that are no aliases.
     listed: usize,
     /// The new ids whose first airing may still be on.
@@ -27,6 +28,20 @@ pub(super) struct Catalogue {
     last_id: u32,
     changed: BTreeSet<SongId>,
     removed: BTreeMap<SongId, Change>,
+}
+
+#[derive(Default)]
+struct Aliases {
+    ids: Vec<SongId>,
+    /// Those that are not [bare](Song::is_bare), until any of them changes.
+    telling: OnceLock<Vec<SongId>>,
+}
+
+impl Aliases {
+    fn edit(&mut self) -> &mut Vec<SongId> {
+        self.telling.take();
+        &mut self.ids
+    }
 }
 
 impl Catalogue {
@@ -37,7 +52,7 @@ impl Catalogue {
         };
         for (id, song) in &songs {
             match song.merged_into {
-                Some(root) => catalogue.aliases.entry(root).or_default().push(*id),
+                Some(root) => catalogue.aliases.entry(root).or_default().edit().push(*id),
                 None => catalogue.listed += 1,
             }
         }
@@ -55,7 +70,7 @@ impl Catalogue {
 
     /// An id that an airing got before it was recognised waits, unplayed, to become an alias.
     pub fn is_shown(&self, id: SongId) -> bool {
-        self.family(id)
+        self.telling(id)
             .any(|(_, song)| song.home.is_some() || song.plays > 0 || song.is_the_users())
     }
 
@@ -108,12 +123,20 @@ impl Catalogue {
     pub fn edit(&mut self, id: SongId) -> Option<&mut Song> {
         let song = self.songs.get_mut(&id)?;
         self.changed.insert(id);
+        if let Some(aliases) = song
+            .merged_into
+            .and_then(|root| self.aliases.get_mut(&root))
+        {
+            aliases.edit();
+        }
         Some(song)
     }
 
-    /// For what changes every few seconds and is not worth a write.
-    pub fn edit_unsaved(&mut self, id: SongId) -> Option<&mut Song> {
-        Some(self.songs.get_mut(&id)?)
+    /// The length so far of a song that is on. It changes every few seconds, and is not worth a write.
+    pub fn set_seconds_so_far(&mut self, id: SongId, seconds: f64) {
+        if let Some(song) = self.songs.get_mut(&id) {
+            song.seconds = seconds;
+        }
     }
 
     pub fn resolve(&self, id: SongId) -> SongId {
@@ -136,7 +159,7 @@ impl Catalogue {
     }
 
     pub fn aliases(&self, root: SongId) -> &[SongId] {
-        self.aliases.get(&root).map_or(&[], Vec::as_slice)
+        self.aliases.get(&root).map_or(&[], |aliases| &aliases.ids)
     }
 
     /// The song that `id` resolves to, then its aliases.
@@ -146,9 +169,21 @@ impl Catalogue {
         ids.filter_map(|id| Some((id, self.get(id)?)))
     }
 
+    /// The family without its bare aliases, of which a hit has dozens. Channels ask every second.
+    pub fn telling(&self, id: SongId) -> impl Iterator<Item = (SongId, &Song)> {
+        let root = self.resolve(id);
+        let tells = |id: &SongId| self.get(*id).is_some_and(|song| !song.is_bare());
+        let aliases = self.aliases.get(&root).into_iter().flat_map(move |own| {
+            let telling = || own.ids.iter().copied().filter(tells).collect();
+            own.telling.get_or_init(telling)
+        });
+        let ids = std::iter::once(root).chain(aliases.copied());
+        ids.filter_map(|id| Some((id, self.get(id)?)))
+    }
+
     /// The best title in the family, and of equals the oldest.
     pub fn title(&self, id: SongId) -> Option<&Title> {
-        let titles = self.family(id).filter_map(|(_, song)| song.title.as_ref());
+        let titles = self.telling(id).filter_map(|(_, song)| song.title.as_ref());
         titles.min_by_key(|title| std::cmp::Reverse(title.source))
     }
 
@@ -157,18 +192,18 @@ impl Catalogue {
     }
 
     pub fn rating(&self, id: SongId) -> Option<Rating> {
-        self.family(id).find_map(|(_, song)| song.rating)
+        self.telling(id).find_map(|(_, song)| song.rating)
     }
 
     /// The song and those of its aliases that have a first airing.
     fn parts(&self, id: SongId) -> impl Iterator<Item = &Song> {
-        let members = self.family(id).map(|(_, song)| song);
+        let members = self.telling(id).map(|(_, song)| song);
         members.filter(|song| song.home.is_some() || song.merged_into.is_none())
     }
 
     /// The user's word, or else music if any part is: a short match makes no spot of a song.
     pub fn kind(&self, id: SongId) -> Option<Kind> {
-        let marked = self.family(id).find_map(|(_, song)| song.marked);
+        let marked = self.telling(id).find_map(|(_, song)| song.marked);
         let kinds = self.parts(id).map(|song| song.kind);
         marked.or(kinds.max_by_key(|&kind| kind == Kind::Music))
     }
@@ -179,13 +214,13 @@ impl Catalogue {
 
     /// Whether any member of the family has aired to its end.
     pub fn has_home(&self, id: SongId) -> bool {
-        self.family(id).any(|(_, song)| song.home.is_some())
+        self.telling(id).any(|(_, song)| song.home.is_some())
     }
 
     /// The member of the family with the longest profile: it stands for the song's sound.
     pub fn principal(&self, id: SongId) -> Option<SongId> {
         let profiles = self
-            .family(id)
+            .telling(id)
             .filter_map(|(id, song)| Some((id, song.profiled?.frames.length())));
         profiles
             .min_by_key(|&(_, frames)| std::cmp::Reverse(frames))
@@ -234,7 +269,7 @@ impl Catalogue {
                 self.edit(member)?.merged_into = merged_into;
             }
             if root != member {
-                self.aliases.entry(root).or_default().push(member);
+                self.aliases.entry(root).or_default().edit().push(member);
                 self.unrecorded.remove(&member);
             }
         }
@@ -243,15 +278,13 @@ impl Catalogue {
 
     /// Folds the oldest aliases that have no audio into their song. The history still resolves them.
     fn retire_bare_aliases(&mut self, root: SongId, spared: SongId) {
-        let is_linked_to = |id| {
-            let mut links = self.family(root).filter_map(|(_, song)| song.link);
-            links.any(|link| link.to == id)
-        };
+        let links = self.family(root).filter_map(|(_, song)| song.link);
+        let linked_to: BTreeSet<SongId> = links.map(|link| link.to).collect();
         let bare: Vec<SongId> = self
             .family(root)
             .filter(|&(id, _)| id != root && id != spared)
             .filter(|(_, song)| song.home.is_none() && song.airings == 0 && !song.is_the_users())
-            .filter(|&(id, _)| !is_linked_to(id))
+            .filter(|(id, _)| !linked_to.contains(id))
             .map(|(id, _)| id)
             .collect();
         for &id in bare.iter().rev().skip(MOST_BARE_ALIASES - 1).rev() {
@@ -261,6 +294,7 @@ impl Catalogue {
             self.aliases
                 .entry(root)
                 .or_default()
+                .edit()
                 .retain(|&other| other != id);
             if let Some(song) = self.edit(root) {
                 song.plays += alias.plays;

@@ -102,6 +102,13 @@ impl Song {
         }
     }
 
+    /// Whether it adds nothing to a song that it is an alias of, as an id that was only given until
+    /// an airing was recognised.
+    pub(super) fn is_bare(&self) -> bool {
+        let has_aired = self.plays > 0 || self.airings > 0 || self.home.or(self.profiled).is_some();
+        !(has_aired || self.title.is_some() || !self.announced.is_empty() || self.is_the_users())
+    }
+
     /// Whether the user named, rated, taught, corrected or saved it.
     pub(super) fn is_the_users(&self) -> bool {
         let named = (self.title.as_ref()).is_some_and(|title| title.source == TitleSource::User);

@@ -129,11 +129,7 @@ pub(super) fn move_homes(
             };
             let length = if is_first { row.frames } else { frames }.length();
             if song.home.is_none() && (frames.end > closed_until || !row.is_original()) {
-                // It changes every few seconds, and is not worth a write.
-                catalogue
-                    .edit_unsaved(id)
-                    .into_iter()
-                    .for_each(|song| song.seconds = seconds_of(length));
+                catalogue.set_seconds_so_far(id, seconds_of(length));
                 continue;
             }
             let home = Some(Place { tape, frames });

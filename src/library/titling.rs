@@ -165,7 +165,7 @@ fn elect_again(library: &Shared, channel: ChannelKey, most: usize) {
 fn texts_of(library: &Shared, song: SongId) -> Vec<Announced> {
     let catalogue = library.catalogue.read();
     catalogue
-        .family(song)
+        .telling(song)
         .flat_map(|(_, song)| song.announced.clone())
         .collect()
 }

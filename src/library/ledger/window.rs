@@ -100,7 +100,7 @@ fn echo(book: &mut Book, library: &Shared, heard: Match, is_news: bool) -> Echo 
             id,
             song,
             song_length: lengths.fold(frames.length(), u64::max),
-            is_file: id.is_some_and(|id| catalogue.family(id).any(|(_, own)| own.path.is_some())),
+            is_file: id.is_some_and(|id| catalogue.telling(id).any(|(_, own)| own.path.is_some())),
         }
     };
     // What is still open on the source is as new to it as to us.

@@ -162,7 +162,7 @@ impl Songs {
 fn row(catalogue: &Catalogue, id: SongId) -> Option<SongRow> {
     let root = catalogue.resolve(id);
     let song = catalogue.get(root)?;
-    let family = || catalogue.family(root).map(|(_, song)| song);
+    let family = || catalogue.telling(root).map(|(_, song)| song);
     let principal = catalogue
         .principal(root)
         .and_then(|id| catalogue.get(id))
@@ -184,11 +184,11 @@ fn row(catalogue: &Catalogue, id: SongId) -> Option<SongRow> {
 
 fn last_heard(catalogue: &Catalogue, id: SongId) -> Option<jiff::Timestamp> {
     catalogue
-        .family(id)
+        .telling(id)
         .filter_map(|(_, song)| song.last_heard)
         .max()
 }
 
 fn plays_of(catalogue: &Catalogue, id: SongId) -> u32 {
-    catalogue.family(id).map(|(_, song)| song.plays).sum()
+    catalogue.telling(id).map(|(_, song)| song.plays).sum()
 }
