@@ -194,6 +194,12 @@ impl<'a> Posting<'a> {
             .filter(|_| catalogue.resolve(first) == catalogue.resolve(second))
     }
 
+    fn repeats_last_tape(&self, row: &Row) -> bool {
+        let last = self.page.follows.map(|end| end.tape);
+        let mut matches = self.page.matches.iter();
+        matches.any(|heard| Some(heard.source.tape) == last && heard.frames.touches(row.frames))
+    }
+
     /// Each row takes over the line of the old row that it shares most with.
     fn write_lines(&mut self, old: &[Row], rows: &mut [Row]) {
         let Some(channel) = self.page.channel else {
@@ -207,7 +213,7 @@ impl<'a> Posting<'a> {
             let is_on = self.is_running && !row.firm.end;
             let end = self.page.time_of(row.frames.end).filter(|_| !is_on);
             // An opening burst may reach back over rows that the history has already.
-            if end == Some(start) {
+            if end == Some(start) && self.repeats_last_tape(row) {
                 continue;
             }
             let resumed = self.resumed(row);
