@@ -57,7 +57,7 @@ impl Sound {
     /// The length of [`to_bytes`](Self::to_bytes).
     pub const BYTES: usize = 4 + DIMENSIONS + Trait::ALL.len();
 
-    pub fn to_bytes(&self) -> Vec<u8> {
+    pub fn to_bytes(self) -> Vec<u8> {
         let values = self.vector.iter().chain(&self.traits);
         let stamp = Projection::shipped().stamp();
         stamp
