@@ -4,7 +4,7 @@ use crate::binary::{Tunewatch, wait_until};
 use crate::broadcast::{BYTES_A_SECOND, broadcast};
 use crate::large_library::fill;
 use crate::measure::{cpu_seconds, median_of, resident_mb, written_mb};
-use crate::programme::{MP3, Programme, decoding_seconds};
+use crate::programme::{MP3, Programme, decoding_seconds, text};
 use crate::screen::Screen;
 use anyhow::Result;
 use std::path::Path;
@@ -70,6 +70,8 @@ impl Audience {
         std::fs::write(home.path("list.m3u"), list)?;
         home.run(&["import", "list.m3u", "--all"]);
         let engine = home.serve();
+        // This waits until the library is loaded, which is no station's memory.
+        home.run(&["identify", text(&programme.songs[0])]);
         let (pid, idle) = (engine.0.id(), resident_mb(engine.0.id()));
         let each = |field: &str| -> Vec<f64> {
             let rows = home.json(&["status"]);
